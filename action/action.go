@@ -15,7 +15,7 @@ import (
 	"github.com/stackgate/stackgate/action/github"
 	"github.com/stackgate/stackgate/action/internal/runner"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/gate"
+	"github.com/stackgate/stackgate/gate"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/report"
 )

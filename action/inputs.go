@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/stackgate/stackgate/gate"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/gate"
 )
 
 type mode string

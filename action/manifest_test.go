@@ -17,7 +17,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/scaffold"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 
@@ -90,10 +89,7 @@ var documentedWorkflow = regexp.MustCompile("(?s)```ya?ml\n(.*?)```")
 // workflows returns every workflow that the project ships or shows. Steps that
 // stand alone in the docs are put into a job.
 func workflows(t *testing.T) map[string]string {
-	dir := t.TempDir()
-	created, _, err := scaffold.Write(dir, "")
-	must(t, err)
-	all := map[string]string{"init.yml": read(t, filepath.Join(dir, created[0]))}
+	all := map[string]string{"init.yml": read(t, "../cmd/stackgate/internal/scaffold/files/workflow.yml")}
 	says(t, "docs/action.md", read(t, "../docs/action.md"), all["init.yml"])
 	for _, pattern := range []string{"../.github/workflows/*", "../*.md", "../docs/*.md", "../examples/*/*.md"} {
 		files, _ := filepath.Glob(pattern)

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/gate"
 	"github.com/stackgate/stackgate/report"
 )
 

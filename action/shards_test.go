@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/gate"
+	"github.com/stackgate/stackgate/gate"
 )
 
 // runShards lists the shards, runs each with its verdict, and returns the folder of their results.

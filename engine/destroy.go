@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 func destroyNote(at result.Position, assumed bool) result.Diagnostic {
@@ -39,7 +39,7 @@ func condemn(unit *result.PlannedUnit, job *batch.Job, stateless bool) {
 }
 
 // preventedDeletes enforces prevent_destroy where Terraform was not shown the deletes with their configuration.
-func preventedDeletes(unit *result.PlannedUnit, tree *tfconfig.Tree) []result.Diagnostic {
+func preventedDeletes(unit *result.PlannedUnit, tree *config.Tree) []result.Diagnostic {
 	var diags []result.Diagnostic
 	for _, r := range unit.Resources {
 		path, _ := address.Parse(r.Module)
@@ -47,7 +47,7 @@ func preventedDeletes(unit *result.PlannedUnit, tree *tfconfig.Tree) []result.Di
 		if r.Action != result.Delete || declared == nil {
 			continue
 		}
-		if slices.ContainsFunc(declared.Blocks("lifecycle"), func(b *tfconfig.Block) bool { return b.Bool("prevent_destroy", false) }) {
+		if slices.ContainsFunc(declared.Blocks("lifecycle"), func(b *config.Block) bool { return b.Bool("prevent_destroy", false) }) {
 			diags = append(diags, result.Errorf(r.At.Locate("lifecycle.prevent_destroy"), "Instance cannot be destroyed",
 				"%s has lifecycle.prevent_destroy set. Keep it, or take that setting out first.", r.Address))
 		}

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/stackgate/stackgate/engine/internal/providers"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Engine plans targets. It is safe for concurrent use.
@@ -59,8 +59,8 @@ func (e *Engine) Close() error {
 // path makes one of the target's paths absolute.
 func (t Target) path(name string) string { return fspath.Abs(t.WorkDir, name) }
 
-func (t Target) loader(openTofu bool) *tfconfig.Loader {
-	return &tfconfig.Loader{WorkDir: t.WorkDir, Repository: t.Repository, OpenTofu: openTofu}
+func (t Target) loader(openTofu bool) *config.Loader {
+	return &config.Loader{WorkDir: t.WorkDir, Repository: t.Repository, OpenTofu: openTofu}
 }
 
 func (t Target) report(unit result.Unit) {

@@ -9,11 +9,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // functions are those of the target's own expressions. They read nothing outside
@@ -27,12 +27,12 @@ func (t Target) functions(planTime time.Time) map[string]function.Function {
 }
 
 // overrides reads the target's --var and --var-file values, weakest first.
-func (t Target) overrides(loader *tfconfig.Loader) ([]tfconfig.Input, hcl.Diagnostics) {
-	var inputs []tfconfig.Input
+func (t Target) overrides(loader *config.Loader) ([]config.Input, hcl.Diagnostics) {
+	var inputs []config.Input
 	var diags hcl.Diagnostics
 	for _, given := range t.Variables {
 		if given.File == "" {
-			inputs = append(inputs, tfconfig.Input{Name: given.Name, Text: given.Text, From: "--var", Optional: given.Shared})
+			inputs = append(inputs, config.Input{Name: given.Name, Text: given.Text, From: "--var", Optional: given.Shared})
 			continue
 		}
 		read, more := loader.ReadInputs(t.path(given.File), given.Shared)
@@ -41,12 +41,12 @@ func (t Target) overrides(loader *tfconfig.Loader) ([]tfconfig.Input, hcl.Diagno
 	return inputs, diags
 }
 
-func environmentInputs(env []string) []tfconfig.Input {
-	var inputs []tfconfig.Input
+func environmentInputs(env []string) []config.Input {
+	var inputs []config.Input
 	for _, entry := range env {
 		key, text, _ := strings.Cut(entry, "=")
 		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
-			inputs = append(inputs, tfconfig.Input{Name: name, Text: text, From: key, Optional: true})
+			inputs = append(inputs, config.Input{Name: name, Text: text, From: key, Optional: true})
 		}
 	}
 	return inputs

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // previewRoot plans a plain root as a component of its own: from nothing, with
@@ -33,7 +33,7 @@ func (e *Engine) previewRoot(ctx context.Context, target Target) *result.Plan {
 
 // previewJob is nil after an error.
 func (w *workshop) previewJob(ctx context.Context) *batch.Job {
-	tree, diags := w.loader.Download(tfconfig.Package{"": w.target.path(w.target.Dir)}, false, w.downloads.Fetcher(ctx))
+	tree, diags := w.loader.Download(config.Package{"": w.target.path(w.target.Dir)}, false, w.downloads.Fetcher(ctx))
 	if !w.clean(diags) {
 		return nil
 	}

@@ -12,15 +12,15 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/gocty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/mirror"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/query"
-	"github.com/stackgate/stackgate/engine/internal/scope"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // querySince is the first Terraform that has the query command.
@@ -36,7 +36,7 @@ func (e *Engine) planQuery(ctx context.Context, target Target) *result.Plan {
 		if !r.clean(diags) || !r.setVariables(module) || !r.getModules(ctx) || !r.readState(ctx) {
 			return
 		}
-		lists := &tfconfig.Tree{Module: module}
+		lists := &config.Tree{Module: module}
 		if r.installProviders(ctx, requirements(lists)...) && r.initForQuery(ctx) {
 			r.query(ctx, lists)
 		}
@@ -65,7 +65,7 @@ func (r *root) initForQuery(ctx context.Context) bool {
 		r.ran(r.Runner.Init(ctx, terraform.InitOptions{NoBackend: true, PluginDirs: []string{plugins}}))
 }
 
-func (r *root) query(ctx context.Context, lists *tfconfig.Tree) {
+func (r *root) query(ctx context.Context, lists *config.Tree) {
 	var log query.Log
 	// What was found before a list failed is judged all the same.
 	finished := r.ran(r.Runner.Query(ctx, log.Add))
@@ -92,12 +92,12 @@ func (r *root) query(ctx context.Context, lists *tfconfig.Tree) {
 	}
 }
 
-func (r *root) listLimit(lists *tfconfig.Tree) func(*tfconfig.Resource, address.Key) (int, bool) {
-	module := scope.New(scope.Unit{
+func (r *root) listLimit(lists *config.Tree) func(*config.Resource, address.Key) (int, bool) {
+	module := eval.New(eval.Unit{
 		Tree: lists, Variables: r.Subjects.Variables, Workspace: r.Subjects.Workspace,
 		Functions: funcs.Options{BaseDir: lists.Dir, Root: r.target.Repository},
 	})
-	return func(list *tfconfig.Resource, key address.Key) (limit int, known bool) {
+	return func(list *config.Resource, key address.Key) (limit int, known bool) {
 		value, _ := module.Instance(list.Address(), list.Block, key).Value(list.Attribute("limit").Expr).UnmarkDeep()
 		if value.IsNull() {
 			return query.DefaultLimit, true

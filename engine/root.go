@@ -9,16 +9,16 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/state"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // root is a plain root module in a workshop, which Terraform runs as it is written.
 // Each step that returns false has reported why.
 type root struct {
 	*workshop
-	tree  *tfconfig.Tree
+	tree  *config.Tree
 	state state.Summary
 }
 
@@ -68,15 +68,15 @@ func (r *root) load() bool {
 		r.succeeded("Cannot make a working copy", r.recode())
 }
 
-func rootStart(module *tfconfig.Module, target Target) result.Position {
+func rootStart(module *config.Module, target Target) result.Position {
 	if len(module.Files) == 0 {
 		return result.Position{File: target.Dir}
 	}
-	main := slices.IndexFunc(module.Files, func(f *tfconfig.File) bool { return filepath.Base(f.Path) == "main.tf" })
+	main := slices.IndexFunc(module.Files, func(f *config.File) bool { return filepath.Base(f.Path) == "main.tf" })
 	return result.Position{File: module.Files[max(main, 0)].Name, Line: 1}
 }
 
-func (r *root) setVariables(module *tfconfig.Module) bool {
+func (r *root) setVariables(module *config.Module) bool {
 	assigned, diags := r.rootVariables(r.target, module)
 	if r.add(diags...); result.HasErrors(diags) {
 		return false
@@ -124,7 +124,7 @@ func (r *root) show(ctx context.Context, runner terraform.Runner, file string) (
 }
 
 // build adds the root's deployment, and returns its unit.
-func (r *root) build(plan *planjson.Plan, tree *tfconfig.Tree) *result.PlannedUnit {
+func (r *root) build(plan *planjson.Plan, tree *config.Tree) *result.PlannedUnit {
 	described := r.describe(tree)
 	unit, configured := subjects.Build(plan, described)
 	r.plan.Deployments = []*result.Deployment{{
@@ -134,7 +134,7 @@ func (r *root) build(plan *planjson.Plan, tree *tfconfig.Tree) *result.PlannedUn
 	return unit
 }
 
-func (r *root) describe(tree *tfconfig.Tree) subjects.Unit {
+func (r *root) describe(tree *config.Tree) subjects.Unit {
 	unit := r.Shared()
 	unit.Context, unit.Tree = r.context(""), tree
 	return unit

@@ -12,7 +12,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // planBinary judges a plan in Terraform's own format, made in the target's root.
@@ -45,9 +45,9 @@ func (r *root) unpack(file string) error {
 	defer archive.Close()
 	addState := func(state io.Reader) error { return r.state.Add(state, r.options.Secrets) }
 	return errors.Join(readMember(archive, "tfstate", addState), readMember(archive, "tfstate-prev", addState),
-		readMember(archive, tfconfig.LockFile, func(lock io.Reader) error {
+		readMember(archive, config.LockFile, func(lock io.Reader) error {
 			content, err := io.ReadAll(io.LimitReader(lock, hclfile.MaxSize))
-			r.lockFile = filepath.Join(r.Runner.TempDir, tfconfig.LockFile)
+			r.lockFile = filepath.Join(r.Runner.TempDir, config.LockFile)
 			return errors.Join(err, os.WriteFile(r.lockFile, content, 0o600))
 		}))
 }

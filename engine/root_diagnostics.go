@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
 	"github.com/stackgate/stackgate/internal/fspath"
 )
 

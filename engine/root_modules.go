@@ -8,8 +8,8 @@ import (
 
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/hclfile"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/text"
-	"github.com/stackgate/stackgate/internal/tfconfig"
 )
 
 // recode rewrites the mirror's copies of files with a byte order mark as plain
@@ -52,7 +52,7 @@ func (r *root) getModules(ctx context.Context) bool {
 		return false
 	}
 	installed := installedModules(r.Runner.Dir, r.Runner.DataDir)
-	tree, diags := r.loader.Tree(r.tree.Dir, func(key string, call *tfconfig.Call) string {
+	tree, diags := r.loader.Tree(r.tree.Dir, func(key string, call *config.Call) string {
 		return r.Mirror.Original(installed(key, call))
 	})
 	r.tree = tree
@@ -66,7 +66,7 @@ func (r *root) getModules(ctx context.Context) bool {
 
 // installedModules finds downloaded modules by the list that Terraform keeps in
 // the data directory of the root at dir. Without that list it finds none.
-func installedModules(dir, dataDir string) tfconfig.Remote {
+func installedModules(dir, dataDir string) config.Remote {
 	var manifest struct{ Modules []struct{ Key, Dir string } }
 	if content, err := text.ReadFile(filepath.Join(dataDir, "modules", "modules.json"), hclfile.MaxSize); err == nil {
 		_ = json.Unmarshal(content, &manifest)
@@ -75,5 +75,5 @@ func installedModules(dir, dataDir string) tfconfig.Remote {
 	for _, module := range manifest.Modules {
 		dirs[module.Key] = fspath.Abs(dir, module.Dir)
 	}
-	return func(key string, _ *tfconfig.Call) string { return dirs[key] }
+	return func(key string, _ *config.Call) string { return dirs[key] }
 }

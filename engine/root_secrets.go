@@ -3,16 +3,16 @@ package engine
 import (
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/internal/values"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // collectWrittenSecrets records the constants that a tree gives to arguments that
 // their schema calls sensitive. A plan marks them only if it succeeds and has that resource.
-func (w *workshop) collectWrittenSecrets(tree *tfconfig.Tree) {
+func (w *workshop) collectWrittenSecrets(tree *config.Tree) {
 	for module := range tree.All() {
 		for _, resource := range module.Resources {
 			installed := w.Providers[module.ProviderSource(resource.Provider.Name)]
@@ -21,9 +21,9 @@ func (w *workshop) collectWrittenSecrets(tree *tfconfig.Tree) {
 			}
 			lookup := installed.Schema.Resource
 			switch resource.Mode {
-			case tfconfig.Data:
+			case config.Data:
 				lookup = installed.Schema.DataSource
-			case tfconfig.Ephemeral:
+			case config.Ephemeral:
 				lookup = installed.Schema.Ephemeral
 			}
 			if schema := lookup(resource.Type); schema != nil {
@@ -33,7 +33,7 @@ func (w *workshop) collectWrittenSecrets(tree *tfconfig.Tree) {
 	}
 }
 
-func (w *workshop) collectConstants(block *tfconfig.Block, schema *tfjson.SchemaBlock) {
+func (w *workshop) collectConstants(block *config.Block, schema *tfjson.SchemaBlock) {
 	for name, attr := range block.Attributes() {
 		if declared := schema.Attributes[name]; declared != nil && (declared.Sensitive || declared.WriteOnly) {
 			if constant, diags := attr.Expr.Value(nil); !diags.HasErrors() {

@@ -15,14 +15,14 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // rootVariables gives a plain root's variables their values as Terraform does,
 // converted and marked. Weakest first, they come from defaults, TF_VAR_, the
 // automatic tfvars files and the target's own. One in error is unknown.
 // Their secrets are recorded before anything can quote them.
-func (e *Engine) rootVariables(target Target, module *tfconfig.Module) (map[string]cty.Value, []result.Diagnostic) {
+func (e *Engine) rootVariables(target Target, module *config.Module) (map[string]cty.Value, []result.Diagnostic) {
 	loader := target.loader(false)
 	inputs := environmentInputs(e.options.Env)
 	var diags hcl.Diagnostics
@@ -33,7 +33,7 @@ func (e *Engine) rootVariables(target Target, module *tfconfig.Module) (map[stri
 	overrides, more := target.overrides(loader)
 	inputs, diags = append(inputs, overrides...), diags.Extend(more)
 	unread := diags.HasErrors()
-	diags = diags.Extend(tfconfig.CheckDeclared(inputs, module.Variables, hcl.Range{}))
+	diags = diags.Extend(config.CheckDeclared(inputs, module.Variables, hcl.Range{}))
 
 	assigned := map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {
@@ -49,8 +49,8 @@ func (e *Engine) rootVariables(target Target, module *tfconfig.Module) (map[stri
 	return assigned, hclfile.Diagnostics(diags)
 }
 
-func (e *Engine) rootVariable(variable *tfconfig.Variable, inputs []tfconfig.Input) (cty.Value, hcl.Diagnostics) {
-	input, given := tfconfig.LastInput(inputs, variable.Name)
+func (e *Engine) rootVariable(variable *config.Variable, inputs []config.Input) (cty.Value, hcl.Diagnostics) {
+	input, given := config.LastInput(inputs, variable.Name)
 	value := cty.NullVal(cty.DynamicPseudoType)
 	if given {
 		var diags hcl.Diagnostics
@@ -78,7 +78,7 @@ func automaticVarFiles(dir string) []string {
 	entries, _ := os.ReadDir(dir) // loading the module has reported any error
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case !tfconfig.IsVarFile(name):
+		case !config.IsVarFile(name):
 		case strings.Contains(name, ".auto."):
 			auto = append(auto, filepath.Join(dir, name))
 		default:
@@ -90,11 +90,11 @@ func automaticVarFiles(dir string) []string {
 
 // writeOverrides hands Terraform the values of --var and --var-file in one file,
 // so that no secret is on a command line. rootVariables has reported their errors.
-func (e *Engine) writeOverrides(path string, target Target, module *tfconfig.Module) error {
+func (e *Engine) writeOverrides(path string, target Target, module *config.Module) error {
 	overrides, _ := target.overrides(target.loader(false))
 	given := map[string]ctyjson.SimpleJSONValue{}
 	for name, variable := range module.Variables {
-		if input, ok := tfconfig.LastInput(overrides, name); ok {
+		if input, ok := config.LastInput(overrides, name); ok {
 			value, _ := input.For(variable, e.options.Secrets)
 			given[name] = ctyjson.SimpleJSONValue{Value: value}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // saved is a plan that somebody else made.
@@ -73,7 +73,7 @@ func (s *saved) refuse(err error) {
 	}
 }
 
-func (s *saved) isWhole(tree *tfconfig.Tree) bool {
+func (s *saved) isWhole(tree *config.Tree) bool {
 	err := s.read.Check(tree)
 	if err != nil {
 		s.refuse(err)
@@ -96,7 +96,7 @@ func (s *saved) finish() *result.Plan {
 }
 
 // describe returns what is known of a unit of the plan, whose files may be nil.
-func (s *saved) describe(tree *tfconfig.Tree) subjects.Unit {
+func (s *saved) describe(tree *config.Tree) subjects.Unit {
 	unit := subjects.Unit{
 		Context: &result.Context{Target: s.plan.Target, Destroy: s.read.Destroys(tree), PullRequest: s.options.PullRequest},
 		Tree:    tree, At: s.at, Workspace: s.target.Workspace, Needs: s.options.Needs, Secrets: s.options.Secrets,
@@ -108,7 +108,7 @@ func (s *saved) describe(tree *tfconfig.Tree) subjects.Unit {
 	return unit
 }
 
-func (s *saved) describeRoot(tree *tfconfig.Tree) {
+func (s *saved) describeRoot(tree *config.Tree) {
 	unit := s.describe(tree)
 	if len(s.target.Deployments) > 0 {
 		s.add(result.Errorf(s.at, "The plan has no deployments", "%s is the plan of one root module. Leave out --deployment.", s.name))
@@ -128,7 +128,7 @@ func (s *saved) describeRoot(tree *tfconfig.Tree) {
 }
 
 // loadRoot reads the root that the plan was made in. It is nil after an error.
-func (s *saved) loadRoot(dir string) *tfconfig.Tree {
+func (s *saved) loadRoot(dir string) *config.Tree {
 	tree, diags := s.target.loader(s.read.ByOpenTofu()).Tree(dir, installedModules(dir, filepath.Join(dir, ".terraform")))
 	if s.add(hclfile.Diagnostics(diags)...); diags.HasErrors() {
 		return nil
@@ -148,7 +148,7 @@ func (s *saved) loadRoot(dir string) *tfconfig.Tree {
 
 // declaredIn checks the resources that stay against the files. What lies in a
 // module that was not downloaded counts as found.
-func declaredIn(root *tfconfig.Tree, changes []*planjson.Change) (found int, missing []string) {
+func declaredIn(root *config.Tree, changes []*planjson.Change) (found int, missing []string) {
 	for _, c := range changes {
 		if !c.Managed() || c.Leaves() {
 			continue

@@ -11,8 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/suggest"
 )

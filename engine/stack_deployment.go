@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 )
 
 // deployment carries one deployment from wave to wave.

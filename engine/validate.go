@@ -3,8 +3,8 @@ package engine
 import (
 	"time"
 
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/hclfile"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // workshop is the private place in which one target's batches are planned.
@@ -26,17 +26,17 @@ type workshop struct {
 	*Engine
 	batch.Planner
 	target    Target
-	loader    *tfconfig.Loader
+	loader    *config.Loader
 	downloads *download.Store
 	plan      *result.Plan
 	// lockFile is the absolute path of the dependency lock file, which need not exist.
 	lockFile string
-	admitted map[*tfconfig.Tree]bool
+	admitted map[*config.Tree]bool
 }
 
 // inWorkshop sets one up for the work, and leaves nothing of it behind.
 func (e *Engine) inWorkshop(ctx context.Context, target Target, work func(*workshop)) *result.Plan {
-	w := &workshop{Engine: e, target: target, plan: &result.Plan{Target: target.Dir}, admitted: map[*tfconfig.Tree]bool{}}
+	w := &workshop{Engine: e, target: target, plan: &result.Plan{Target: target.Dir}, admitted: map[*config.Tree]bool{}}
 	temp, err := os.MkdirTemp("", "stackgate-")
 	if err != nil {
 		w.add(result.Errorf(result.Position{}, "Cannot write temporary files", "%v", err))
@@ -72,7 +72,7 @@ func (w *workshop) furnish(temp string) (err error) {
 		return err
 	}
 	w.Runner.TempDir, w.Runner.Env, w.PlanTime = temp, w.options.Env, w.started
-	w.lockFile = filepath.Join(dir, tfconfig.LockFile)
+	w.lockFile = filepath.Join(dir, config.LockFile)
 	w.loader = w.target.loader(w.Runner.Binary.OpenTofu)
 	w.downloads = download.NewStore(w.Runner, w.loader)
 	w.Subjects = subjects.Unit{BaseDir: dir, Repository: w.target.Repository, Needs: w.options.Needs, Secrets: w.options.Secrets}
@@ -96,7 +96,7 @@ func (w *workshop) clean(diags hcl.Diagnostics) bool {
 }
 
 // install installs the providers. A problem with none of them in particular is reported at start.
-func (w *workshop) install(ctx context.Context, required []*tfconfig.Requirement, start result.Position) bool {
+func (w *workshop) install(ctx context.Context, required []*config.Requirement, start result.Position) bool {
 	request := providers.Request{
 		Binary: w.Runner.Binary, Dir: w.Runner.Dir,
 		LockFile: w.lockFile, LockIsComplete: w.target.Kind == Stack,
@@ -128,7 +128,7 @@ func (w *workshop) install(ctx context.Context, required []*tfconfig.Requirement
 }
 
 // copyModules puts a tree's own directories in the mirror, where path.module leads.
-func (w *workshop) copyModules(tree *tfconfig.Tree) error {
+func (w *workshop) copyModules(tree *config.Tree) error {
 	for module := range tree.All() {
 		if !module.Downloaded && module.Dir != w.target.path(w.target.Dir) {
 			if _, err := w.Mirror.Add(module.Dir, nil); err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stackgate/stackgate/internal/cli"
+	"github.com/stackgate/stackgate/cmd/stackgate/internal/cli"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 

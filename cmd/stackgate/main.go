@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/stackgate/stackgate/internal/cli"
+	"github.com/stackgate/stackgate/cmd/stackgate/internal/cli"
 )
 
 // version is set by the release build.

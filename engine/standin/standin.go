@@ -1,141 +1,28 @@
-// Package standin serves providers to Terraform from inside this process.
+// Package standin serves providers to Terraform.
 //
-// Terraform sees each provider's schema trimmed to the types in use, which
-// spares it decoding megabytes for every command. Behind that schema is either
-// the stand-in, which plans a resource as its configuration and reaches nothing
-// outside, or the real provider, kept running from one plan to the next.
+// Deprecated: call gate.Check, with Preview set to plan with stand-in providers.
 package standin
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"os"
-	"sync"
 
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/stackgate/stackgate/engine/internal/plugin"
-	"github.com/stackgate/stackgate/engine/internal/providers"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 )
 
-// MaxInstances is the number of distinct real provider configurations that one
-// plan should use at most. Two such plans can run at once.
-const MaxInstances = plugin.MaxProcesses/2 - 1
+// The types of the released API.
+type (
+	Arguments = standin.Arguments
+	Config    = standin.Config
+	Server    = standin.Server
+)
 
-// Config says what to serve.
-type Config struct {
-	// Providers all come from one installer.
-	Providers []*providers.Provider
-	// Types names every resource, data source, ephemeral resource and action
-	// type in the configuration and the state.
-	Types []string
-	// Modules are all the modules to be planned. The stand-in looks at what they read from resources.
-	Modules []*tfconfig.Module
-	// Real relays to the providers' own processes. Otherwise the stand-in answers.
-	Real bool
-	// Instances is the number of distinct provider configurations, if Real is set.
-	Instances int
-	// AllowUnknown lets a real provider be configured with unknowns, as Terraform does in a plain root.
-	AllowUnknown bool
-	// Dir, if set, replaces the working directory that the providers were installed with.
-	Dir string
-	// Sink receives each value planned for a SinkType resource. Calls may overlap.
-	Sink func(key string, value cty.Value)
-}
+// The constants of the released API.
+const (
+	CrashSummary = standin.CrashSummary
+	MaxInstances = standin.MaxInstances
+	SinkSource   = standin.SinkSource
+	SinkType     = standin.SinkType
+)
 
-// Server serves the providers of one root module, through init, plan and show.
-type Server struct {
-	env       string
-	arguments *recorder
-	close     func()
-	stopWatch func() bool
-}
-
-// Serve starts a server that lasts until it is closed or ctx ends. With Real
-// set, it first waits for other servers to leave room for its processes.
-func Serve(ctx context.Context, config Config) (*Server, error) {
-	lease, err := leaseFor(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{arguments: &recorder{}}
-	group := &endpoints{addresses: map[string]reattachment{}}
-	s.close = sync.OnceFunc(func() {
-		group.close()
-		if lease != nil {
-			lease.Release(ctx)
-		}
-	})
-	if err := s.listen(group, config, lease); err != nil {
-		s.close()
-		return nil, fmt.Errorf("serving providers: %w", err)
-	}
-	s.stopWatch = context.AfterFunc(ctx, s.close)
-	return s, nil
-}
-
-func leaseFor(ctx context.Context, config Config) (*plugin.Lease, error) {
-	if len(config.Providers) == 0 {
-		return nil, nil
-	}
-	room := 0
-	if config.Real {
-		// Each provider also has a process that is never configured.
-		room = max(config.Instances, len(config.Providers)) + len(config.Providers)
-	}
-	return config.Providers[0].Pool.Lease(ctx, room)
-}
-
-func (s *Server) listen(group *endpoints, config Config, lease *plugin.Lease) (err error) {
-	if group.dir, err = plugin.SocketDir(); err != nil {
-		return err
-	}
-	var read reads
-	if !config.Real {
-		read = findReads(config.Modules)
-	}
-	for _, p := range config.Providers {
-		relay := newRelay(p, config, lease)
-		connect := relay.connect
-		if !config.Real {
-			connect = (&standIn{schema: p.Schema, functions: relay, reads: read}).connect
-		}
-		if err := group.serve(p.Source, newFront(p.Schema, config, s.arguments, connect)); err != nil {
-			return err
-		}
-	}
-	if err := group.serve(SinkSource, newSink(config.Sink)); err != nil {
-		return err
-	}
-	value, err := json.Marshal(group.addresses)
-	s.env = "TF_REATTACH_PROVIDERS=" + string(value)
-	return err
-}
-
-// Env is the KEY=value entry that makes Terraform or OpenTofu use the server
-// in place of installing and starting its providers.
-func (s *Server) Env() string { return s.env }
-
-// Close removes the sockets. Real providers stay with their installer, unless the context has ended.
-func (s *Server) Close() {
-	s.stopWatch()
-	s.close()
-}
-
-// reattachment is an entry of TF_REATTACH_PROVIDERS.
-type reattachment struct {
-	Protocol        string
-	ProtocolVersion plugin.Protocol
-	Pid             int
-	// Test keeps Terraform from killing Pid when it is done.
-	Test bool
-	Addr struct{ Network, String string }
-}
-
-func newReattachment(protocol plugin.Protocol, network, address string) reattachment {
-	r := reattachment{Protocol: "grpc", ProtocolVersion: protocol, Pid: os.Getpid(), Test: true}
-	r.Addr.Network, r.Addr.String = network, address
-	return r
-}
+// Serve starts a server, which must be closed.
+func Serve(ctx context.Context, config Config) (*Server, error) { return standin.Serve(ctx, config) }

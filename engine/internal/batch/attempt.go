@@ -13,10 +13,10 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/shadow"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/standin"
-	"github.com/stackgate/stackgate/engine/terraform"
 )
 
 // attempt is one run of Terraform.

@@ -12,13 +12,13 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/mirror"
 	"github.com/stackgate/stackgate/engine/internal/providers"
+	"github.com/stackgate/stackgate/engine/internal/stack"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/state"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
-	"github.com/stackgate/stackgate/engine/standin"
-	"github.com/stackgate/stackgate/engine/terraform"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // maxJobs keeps Terraform's graph small, since its cost grows faster than its size.
@@ -60,7 +60,7 @@ type Job struct {
 
 	// widened and putOff hold the blocks and imports that Terraform found to be unknown.
 	widened map[string]bool
-	putOff  []*tfconfig.Block
+	putOff  []*config.Block
 	// placeholders lists where the last plan had one, as subjects.Unit.Widened does.
 	placeholders []string
 	// restored holds the resources in state that belong to a widened block but to no placeholder.
@@ -97,7 +97,7 @@ func Take(queue []*Job) (taken, rest []*Job) {
 	for _, job := range queue {
 		var added []string
 		for _, assigned := range job.Providers {
-			if key := configurationKey(assigned); !job.StandIn && assigned.Source != tfconfig.BuiltinProvider && !configurations[key] {
+			if key := configurationKey(assigned); !job.StandIn && assigned.Source != config.BuiltinProvider && !configurations[key] {
 				added = append(added, key)
 			}
 		}

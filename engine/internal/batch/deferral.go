@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/internal/shadow"
 	"github.com/stackgate/stackgate/engine/internal/state"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // within reports whether an address is a block's, or is inside one of the block's instances.
@@ -69,7 +69,7 @@ func (j *Job) warnOfUncheckedState() {
 }
 
 // skipsImport reports whether an import's ID, or which instances its target has, is not known.
-func (j *Job) skipsImport(block *tfconfig.Block) bool {
+func (j *Job) skipsImport(block *config.Block) bool {
 	return slices.Contains(j.putOff, block) || j.isWidened(shadow.ImportTarget(block))
 }
 
@@ -83,11 +83,11 @@ func (j *Job) deferImports() {
 	j.Planned.Count()
 }
 
-func (j *Job) skippedImports() []*tfconfig.Block {
+func (j *Job) skippedImports() []*config.Block {
 	if !j.configured() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(j.Module.Imports), func(block *tfconfig.Block) bool { return !j.skipsImport(block) })
+	return slices.DeleteFunc(slices.Clone(j.Module.Imports), func(block *config.Block) bool { return !j.skipsImport(block) })
 }
 
 // explainDeferral says what the job waits for. An unknown count has been explained already.

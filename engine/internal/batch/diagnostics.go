@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/internal/shadow"
+	"github.com/stackgate/stackgate/engine/internal/standin"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/standin"
-	"github.com/stackgate/stackgate/engine/terraform"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // blame is whom one of Terraform's diagnostics is about, and where in their files.
@@ -22,7 +22,7 @@ type blame struct {
 	at  result.Position
 	// repeated is the block whose count or for_each it points at, and imported the import block.
 	repeated string
-	imported *tfconfig.Block
+	imported *config.Block
 	provider bool
 }
 
@@ -117,7 +117,7 @@ func (a *attempt) blameCopy(path string, offset int) (blame, bool) {
 }
 
 func locate(place shadow.Place, job *Job) result.Position {
-	return place.Module.Locator(&tfconfig.Block{Range: place.Range}, job.At).Locate("")
+	return place.Module.Locator(&config.Block{Range: place.Range}, job.At).Locate("")
 }
 
 func (r *rootModule) blame(offset int) []blame {

@@ -10,13 +10,13 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/internal/shadow"
+	"github.com/stackgate/stackgate/engine/internal/stack"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
-	"github.com/stackgate/stackgate/engine/standin"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // rootModule is the generated module that calls the units.
@@ -44,7 +44,7 @@ type span struct {
 	job *Job
 	at  result.Position
 	// imported is set for an import block.
-	imported *tfconfig.Block
+	imported *config.Block
 	// configuration and argument are set, in place of job, for a provider block.
 	configuration *configuration
 	argument      string
@@ -109,7 +109,7 @@ func (r *rootModule) forFunctions(job *Job) []stack.Assignment {
 	}
 	return slices.DeleteFunc(slices.Clone(job.Surplus), func(a stack.Assignment) bool {
 		return a.Alias != "" || a.Waits != "" || job.Module.ProviderSource(a.Name) != a.Source || job.Module.Required[a.Name] == nil ||
-			!slices.ContainsFunc(tfconfig.ProviderFunctions(job.Module.Files), func(f string) bool { return strings.HasPrefix(f, "provider::"+a.Name+"::") })
+			!slices.ContainsFunc(config.ProviderFunctions(job.Module.Files), func(f string) bool { return strings.HasPrefix(f, "provider::"+a.Name+"::") })
 	})
 }
 
@@ -161,7 +161,7 @@ func (r *rootModule) configure(job *Job, assigned stack.Assignment) *configurati
 
 func (r *rootModule) name(source string) string {
 	if r.names[source] == "" {
-		name := tfconfig.ProviderType(source)
+		name := config.ProviderType(source)
 		if name == "stackgate" || slices.Contains(slices.Collect(maps.Values(r.names)), name) {
 			name = fmt.Sprintf("%s-%d", name, len(r.names))
 		}
@@ -238,7 +238,7 @@ func (r *rootModule) hide(secret cty.Value) string {
 func (r *rootModule) realInstances() int {
 	count := 0
 	for _, c := range r.configurations {
-		if !r.standIn && c.Source != tfconfig.BuiltinProvider {
+		if !r.standIn && c.Source != config.BuiltinProvider {
 			count++
 		}
 	}

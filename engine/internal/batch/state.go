@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/internal/providers"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/state"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // priorState moves a job's resources under its call, and gives them the batch's providers.
@@ -24,7 +24,7 @@ func (a *attempt) priorState(i int) []state.Resource {
 		if !ok {
 			job.errorf("No provider for a resource in state",
 				"%s was made with %s, and it cannot be told which of this block's providers that is. Add %s to its providers.",
-				r.Address(), r.Source, stack.Slot{Name: tfconfig.ProviderType(r.Source), Alias: r.Alias})
+				r.Address(), r.Source, stack.Slot{Name: config.ProviderType(r.Source), Alias: r.Alias})
 			continue
 		}
 		r.Module = append(address.Address{{Kind: address.Module, Name: callName(i)}}, r.Module...)

@@ -7,9 +7,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
-	"github.com/stackgate/stackgate/engine/standin"
-	"github.com/stackgate/stackgate/engine/terraform"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 )
 
 // Show reads a binary plan, with the user's paths in place of the mirror's.

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/internal/shadow"
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/state"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // Omitted reports whether a file has to be left out of the Runner's directory,
 // because Terraform would take it for part of the generated root.
 func Omitted(name string) bool {
-	return tfconfig.IsFile(name) || tfconfig.IsVarFile(name) || name == tfconfig.LockFile || name == ".stackgate" || strings.HasPrefix(name, stateFile)
+	return config.IsFile(name) || config.IsVarFile(name) || name == config.LockFile || name == ".stackgate" || strings.HasPrefix(name, stateFile)
 }
 
 // installedModule is an entry of the modules.json that init would write.
@@ -74,7 +74,7 @@ func (a *attempt) write() error {
 func (a *attempt) shadowOptions(job *Job) shadow.Options {
 	options := shadow.Options{
 		ModulePath: a.modulePath, WriteSource: a.writeSource, Workspace: a.Subjects.Workspace,
-		Installed: func(source string) bool { return a.Providers[source] != nil || source == tfconfig.BuiltinProvider },
+		Installed: func(source string) bool { return a.Providers[source] != nil || source == config.BuiltinProvider },
 		PlanTime:  a.PlanTime, Widened: job.widened, OneConfiguration: job.StandIn,
 		// In destroy mode Terraform ignores them itself.
 		IgnoreConditions: job.Fate == stack.Destroy && !job.Destroys(),
@@ -95,5 +95,5 @@ func (p *Planner) modulePath(dir string) string {
 }
 
 func (p *Planner) writeSource(source string) string {
-	return cmp.Or(p.Written[source], tfconfig.ShortSource(source))
+	return cmp.Or(p.Written[source], config.ShortSource(source))
 }

@@ -12,22 +12,22 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Store holds the downloads of one target, each fetched once.
 type Store struct {
 	runner  terraform.Runner
-	loader  *tfconfig.Loader
+	loader  *config.Loader
 	fetched map[string]*fetched
 }
 
 type fetched struct {
-	modules tfconfig.Package
+	modules config.Package
 	problem string
 	// name begins the names of its files, and at is where it was first asked for.
 	name string
@@ -36,13 +36,13 @@ type fetched struct {
 
 // NewStore keeps downloads below the runner's directory, so that path.module
 // is the same from run to run.
-func NewStore(runner terraform.Runner, loader *tfconfig.Loader) *Store {
+func NewStore(runner terraform.Runner, loader *config.Loader) *Store {
 	return &Store{runner: runner, loader: loader, fetched: map[string]*fetched{}}
 }
 
 // Fetcher returns the function that loaders call.
-func (s *Store) Fetcher(ctx context.Context) tfconfig.Download {
-	return func(source, version string, at hcl.Range) (tfconfig.Package, hcl.Diagnostics) {
+func (s *Store) Fetcher(ctx context.Context) config.Download {
+	return func(source, version string, at hcl.Range) (config.Package, hcl.Diagnostics) {
 		dir := filepath.Join(s.runner.Dir, ".stackgate", fmt.Sprintf("%x", sha256.Sum256([]byte(source+"\n"+version)))[:12])
 		f := s.fetched[dir]
 		if f == nil {
@@ -57,7 +57,7 @@ func (s *Store) Fetcher(ctx context.Context) tfconfig.Download {
 	}
 }
 
-func (s *Store) fetch(ctx context.Context, dir, source, version string) (modules tfconfig.Package, problem string) {
+func (s *Store) fetch(ctx context.Context, dir, source, version string) (modules config.Package, problem string) {
 	arguments := "source = " + values.Quote(source) + "\n"
 	if version != "" {
 		arguments += "version = " + values.Quote(version) + "\n"
@@ -73,7 +73,7 @@ func (s *Store) fetch(ctx context.Context, dir, source, version string) (modules
 	// Terraform also objects to what is fine in a component, such as an import
 	// block. So its errors count only if the source did not arrive.
 	dirs, diags := runner.Download(ctx)
-	modules = tfconfig.Package{}
+	modules = config.Package{}
 	for key, installed := range dirs {
 		modules[strings.TrimPrefix(strings.TrimPrefix(key, "source"), ".")] = installed
 	}

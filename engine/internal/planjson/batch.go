@@ -3,7 +3,7 @@ package planjson
 import (
 	"strings"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Share is what a plan says of one module call of its root, apart from its changes.

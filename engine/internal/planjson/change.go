@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 var actions = map[string]result.Action{

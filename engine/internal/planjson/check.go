@@ -4,14 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Check refuses a plan that leaves resources out: one that is errored, targeted
 // or refresh-only. The root's files may be nil. The error is an *Error.
-func (p *Plan) Check(files *tfconfig.Tree) error {
+func (p *Plan) Check(files *config.Tree) error {
 	if p.Stack != nil {
 		return p.checkStack()
 	}
@@ -37,7 +37,7 @@ func (p *Plan) Check(files *tfconfig.Tree) error {
 
 // Unplanned returns a configured resource when the plan has no change to any. Such
 // a plan refreshes or destroys an empty state, and does not say which.
-func (p *Plan) Unplanned(files *tfconfig.Tree) string {
+func (p *Plan) Unplanned(files *config.Tree) string {
 	if p.Config == nil || slices.ContainsFunc(p.Changes, (*Change).Managed) {
 		return ""
 	}
@@ -65,7 +65,7 @@ func (p *Plan) unlisted(addresses []string) (first string) {
 
 // Destroys reports whether the plan is certainly one of destruction. An ordinary
 // plan does not say, but only such a plan deletes what is still configured.
-func (p *Plan) Destroys(files *tfconfig.Tree) bool {
+func (p *Plan) Destroys(files *config.Tree) bool {
 	if p.Stack != nil {
 		return string(rawjson.Text(p.sections["plan_mode"])) == "destroy"
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Config is a plan's summary of the configuration. It leaves out locals and
@@ -95,9 +95,9 @@ func (r *reader) configuration() {
 // singles lists the managed resources that have exactly one instance, since
 // neither they nor a module around them has count, for_each or OpenTofu's
 // enabled. Only the files, which may be nil, show the last.
-func (m *Module) singles(files *tfconfig.Tree, prefix string, found []string) []string {
+func (m *Module) singles(files *config.Tree, prefix string, found []string) []string {
 	if files == nil {
-		files = &tfconfig.Tree{Module: &tfconfig.Module{}}
+		files = &config.Tree{Module: &config.Module{}}
 	}
 	for _, r := range m.Resources {
 		if written := files.Resources[r.Address]; r.Mode == "managed" && r.Count == nil && r.ForEach == nil && (written == nil || !mayBeOff(written.Block)) {
@@ -112,6 +112,6 @@ func (m *Module) singles(files *tfconfig.Tree, prefix string, found []string) []
 	return found
 }
 
-func mayBeOff(block *tfconfig.Block) bool {
-	return slices.ContainsFunc(block.Blocks("lifecycle"), func(lifecycle *tfconfig.Block) bool { return lifecycle.Attribute("enabled") != nil })
+func mayBeOff(block *config.Block) bool {
+	return slices.ContainsFunc(block.Blocks("lifecycle"), func(lifecycle *config.Block) bool { return lifecycle.Attribute("enabled") != nil })
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Mask is an after_unknown or a *_sensitive: the shape of a value, with some

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // normaliser rewrites a value as a result.Object in one pass, and records the

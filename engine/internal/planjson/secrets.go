@@ -1,8 +1,8 @@
 package planjson
 
 import (
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // collect records the secrets in a named value.

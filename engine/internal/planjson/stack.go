@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 const stackFormat = "terraform_stack_change_description"

@@ -1,8 +1,8 @@
 package planjson
 
 import (
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 func (r *reader) priorState(name string) {

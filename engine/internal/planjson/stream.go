@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // maxMembers bounds the objects whose names the format fixes.

@@ -3,8 +3,8 @@ package planjson
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Value decodes JSON from a plan, with its unknown and sensitive parts. JSON has

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/stackgate/stackgate/engine/terraform"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 )
 
 // cache is a folder that runs share. It is empty if the user has no cache

@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/terraform"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // initRoot is a temporary root module that only requires providers. Installing
@@ -43,7 +43,7 @@ func (r *initRoot) install(ctx context.Context) (map[string]installed, error) {
 	if err != nil {
 		return nil, err
 	}
-	lock, err := readLock(filepath.Join(r.dir, tfconfig.LockFile))
+	lock, err := readLock(filepath.Join(r.dir, config.LockFile))
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (r *initRoot) run(ctx context.Context, reuse bool) (offered bool, err error
 	}
 	err = errors.Join(
 		os.WriteFile(filepath.Join(r.dir, "main.tf"), r.configuration(), 0o600),
-		os.WriteFile(filepath.Join(r.dir, tfconfig.LockFile), encodeLock(locks), 0o600))
+		os.WriteFile(filepath.Join(r.dir, config.LockFile), encodeLock(locks), 0o600))
 	if err != nil {
 		return false, &Error{Reason: fmt.Sprintf("Preparing to install providers: %v.", err)}
 	}

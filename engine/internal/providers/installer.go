@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/stackgate/stackgate/engine/internal/plugin"
-	"github.com/stackgate/stackgate/engine/terraform"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 )
 
 // Request is what one target needs.

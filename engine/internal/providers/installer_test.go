@@ -18,12 +18,12 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/terraform"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/process"
 	"github.com/stackgate/stackgate/internal/testenv"
 	"github.com/stackgate/stackgate/internal/testprovider"
-	"github.com/stackgate/stackgate/internal/tfconfig"
 )
 
 const random = "registry.terraform.io/hashicorp/random"
@@ -74,7 +74,7 @@ func (m *machine) publishArchive(version string) {
 
 // run installs one provider in a run of its own.
 func (m *machine) run(source, constraint, lock string) (*Provider, error) {
-	request := Request{Binary: m.binary, LockIsComplete: true, LockFile: filepath.Join(m.t.TempDir(), tfconfig.LockFile),
+	request := Request{Binary: m.binary, LockIsComplete: true, LockFile: filepath.Join(m.t.TempDir(), config.LockFile),
 		Requirements: []Requirement{{Source: source, Constraints: []string{constraint}}, {Source: "terraform.io/builtin/terraform"}}}
 	if lock != "" {
 		m.must(os.WriteFile(request.LockFile, []byte(lock), 0o600))
@@ -119,7 +119,7 @@ func (m *machine) initByHand(sources ...string) (terraform.Runner, string) {
 	if diags := runner.Init(m.t.Context(), terraform.InitOptions{}); diags.HasErrors() {
 		m.t.Fatal(diags)
 	}
-	lock, err := os.ReadFile(filepath.Join(dir, tfconfig.LockFile))
+	lock, err := os.ReadFile(filepath.Join(dir, config.LockFile))
 	m.must(err)
 	return runner, string(lock)
 }

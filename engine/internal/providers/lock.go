@@ -14,7 +14,7 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 type lockFile struct {
@@ -35,7 +35,7 @@ func readLock(path string) (*lockFile, error) {
 		return nil, nil
 	}
 	lock := &lockFile{}
-	file, diags := hclfile.Parse(path, tfconfig.LockFile)
+	file, diags := hclfile.Parse(path, config.LockFile)
 	if !diags.HasErrors() {
 		diags = gohcl.DecodeBody(file.Body, nil, lock)
 	}
@@ -44,7 +44,7 @@ func readLock(path string) (*lockFile, error) {
 	}
 	for _, entry := range lock.Providers {
 		if _, err := version.NewSemver(entry.Version); err != nil {
-			return nil, &Error{Reason: fmt.Sprintf("%s gives %s the version %q, which is not a version number.", tfconfig.LockFile, entry.Address, entry.Version)}
+			return nil, &Error{Reason: fmt.Sprintf("%s gives %s the version %q, which is not a version number.", config.LockFile, entry.Address, entry.Version)}
 		}
 	}
 	return lock, nil

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stackgate/stackgate/engine/terraform"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
 )
 
 // unlockedLifetime is how long a new release in a registry can go unnoticed

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -27,9 +27,9 @@ func IsFile(name string) bool {
 
 // Load returns a root module as a query sees it: with the variables, locals and
 // providers of its query files, and with their list blocks as its only resources.
-func Load(loader *tfconfig.Loader, root *tfconfig.Module) (*tfconfig.Module, hcl.Diagnostics) {
-	module := &tfconfig.Module{
-		Dir: root.Dir, Required: root.Required, Settings: root.Settings, Resources: map[string]*tfconfig.Resource{},
+func Load(loader *config.Loader, root *config.Module) (*config.Module, hcl.Diagnostics) {
+	module := &config.Module{
+		Dir: root.Dir, Required: root.Required, Settings: root.Settings, Resources: map[string]*config.Resource{},
 		Variables: maps.Clone(root.Variables), Locals: maps.Clone(root.Locals), Providers: slices.Clone(root.Providers),
 	}
 	files, diags := loader.ReadDir(root.Dir, IsFile)
@@ -37,7 +37,7 @@ func Load(loader *tfconfig.Loader, root *tfconfig.Module) (*tfconfig.Module, hcl
 		content, _, more := file.Body.PartialContent(fileSchema)
 		diags = diags.Extend(more)
 		for _, block := range content.Blocks {
-			diags = diags.Extend(add(module, tfconfig.NewBlock(block)))
+			diags = diags.Extend(add(module, config.NewBlock(block)))
 		}
 	}
 	if len(module.Resources) == 0 && !diags.HasErrors() {
@@ -47,22 +47,22 @@ func Load(loader *tfconfig.Loader, root *tfconfig.Module) (*tfconfig.Module, hcl
 	return module, diags
 }
 
-func add(module *tfconfig.Module, block *tfconfig.Block) hcl.Diagnostics {
+func add(module *config.Module, block *config.Block) hcl.Diagnostics {
 	switch block.Type {
 	case "locals":
 		maps.Copy(module.Locals, block.Attributes())
 	case "variable":
-		variable, diags := tfconfig.DecodeVariable(block)
+		variable, diags := config.DecodeVariable(block)
 		module.Variables[variable.Name] = variable
 		return diags
 	case "provider":
-		ref := tfconfig.ProviderRef{Name: block.Labels[0], Alias: block.String("alias")}
-		module.Providers = append(module.Providers, &tfconfig.Provider{Block: block, ProviderRef: ref})
+		ref := config.ProviderRef{Name: block.Labels[0], Alias: block.String("alias")}
+		module.Providers = append(module.Providers, &config.Provider{Block: block, ProviderRef: ref})
 	case "list":
-		list := &tfconfig.Resource{Block: block, Mode: tfconfig.Managed, Type: block.Labels[0], Name: block.Labels[1]}
+		list := &config.Resource{Block: block, Mode: config.Managed, Type: block.Labels[0], Name: block.Labels[1]}
 		list.Provider.Name, _, _ = strings.Cut(list.Type, "_")
 		if attr := block.Attribute("provider"); attr != nil {
-			if ref, ok := tfconfig.ParseProviderRef(attr.Expr); ok {
+			if ref, ok := config.ParseProviderRef(attr.Expr); ok {
 				list.Provider = ref
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // DefaultLimit is how many results Terraform takes from a list block that sets no limit.
@@ -73,9 +73,9 @@ func (l *Log) Add(line []byte) error {
 
 // Check reports each list of which some resources cannot be judged. limit gives
 // the value of an argument named limit, if it can be told.
-func (l *Log) Check(module *tfconfig.Module, limit func(*tfconfig.Resource, address.Key) (int, bool)) []result.Diagnostic {
+func (l *Log) Check(module *config.Module, limit func(*config.Resource, address.Key) (int, bool)) []result.Diagnostic {
 	var diags []result.Diagnostic
-	ran := map[*tfconfig.Resource]bool{}
+	ran := map[*config.Resource]bool{}
 	for _, name := range slices.Sorted(maps.Keys(l.lists)) {
 		list := l.lists[name]
 		block := module.Resources[list.step.Type+"."+list.step.Name]
@@ -98,7 +98,7 @@ func (l *Log) Check(module *tfconfig.Module, limit func(*tfconfig.Resource, addr
 	return diags
 }
 
-func (l *list) check(name string, block *tfconfig.Resource, limit int, limitKnown bool) []result.Diagnostic {
+func (l *list) check(name string, block *config.Resource, limit int, limitKnown bool) []result.Diagnostic {
 	var diags []result.Diagnostic
 	if block.Attribute("include_resource") == nil || slices.ContainsFunc(l.found, event.bare) {
 		diags = append(diags, withoutResource(name, block))
@@ -119,7 +119,7 @@ func (l *list) check(name string, block *tfconfig.Resource, limit int, limitKnow
 
 func (e event) bare() bool { return len(e.Object) == 0 || string(e.Object) == "null" }
 
-func withoutResource(name string, block *tfconfig.Resource) result.Diagnostic {
+func withoutResource(name string, block *config.Resource) result.Diagnostic {
 	return result.Errorf(block.Locate("include_resource"), "List cannot be judged",
 		"%s gives only the identities of its resources, and policies need their values. Set include_resource = true.", name)
 }

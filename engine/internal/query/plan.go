@@ -12,14 +12,14 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Schemas gives the schema of a provider's resource type, or nil.
 type Schemas func(source, resourceType string) *tfjson.Schema
 
 // Plan returns the JSON of a plan that creates every resource found with its values.
-func (l *Log) Plan(module *tfconfig.Module, schemas Schemas) ([]byte, error) {
+func (l *Log) Plan(module *config.Module, schemas Schemas) ([]byte, error) {
 	changes := []*tfjson.ResourceChange{}
 	root := &tfjson.StateModule{}
 	for _, name := range slices.Sorted(maps.Keys(l.lists)) {
@@ -52,7 +52,7 @@ func (l *Log) Plan(module *tfconfig.Module, schemas Schemas) ([]byte, error) {
 	})
 }
 
-func create(block *tfconfig.Resource, key string, object json.RawMessage, schema *tfjson.SchemaBlock) (*tfjson.ResourceChange, error) {
+func create(block *config.Resource, key string, object json.RawMessage, schema *tfjson.SchemaBlock) (*tfjson.ResourceChange, error) {
 	var after map[string]any
 	decoder := json.NewDecoder(strings.NewReader(string(object)))
 	decoder.UseNumber()

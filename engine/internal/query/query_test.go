@@ -11,13 +11,13 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/testenv"
-	"github.com/stackgate/stackgate/internal/tfconfig"
 )
 
-func load(t *testing.T, lists string) *tfconfig.Module {
+func load(t *testing.T, lists string) *config.Module {
 	t.Helper()
-	loader := &tfconfig.Loader{WorkDir: testenv.Dir(t, "-- a.tfquery.hcl --\n"+lists)}
+	loader := &config.Loader{WorkDir: testenv.Dir(t, "-- a.tfquery.hcl --\n"+lists)}
 	root, _ := loader.Module(loader.WorkDir)
 	module, diags := Load(loader, root)
 	if diags.HasErrors() {
@@ -111,7 +111,7 @@ func TestCheck(t *testing.T) {
 	} {
 		var got []string
 		module := load(t, "list \"x_y\" \"a\" {\n"+test.body+"\n}")
-		for _, d := range read(t, test.lines...).Check(module, func(*tfconfig.Resource, address.Key) (int, bool) { return 0, false }) {
+		for _, d := range read(t, test.lines...).Check(module, func(*config.Resource, address.Key) (int, bool) { return 0, false }) {
 			got = append(got, d.Summary)
 		}
 		if strings.Join(got, ", ") != test.want {

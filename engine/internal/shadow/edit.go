@@ -11,13 +11,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // editedFile is a user's file with the changes to make to its bytes.
 type editedFile struct {
-	*tfconfig.File
-	module *tfconfig.Tree
+	*config.File
+	module *config.Tree
 	edits  []edit
 }
 

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Import is an import block that has to be written in the root module, since
 // the CLI refuses it anywhere else. Its expressions stay in the copy, in an
 // output that is a map with one object for each import.
 type Import struct {
-	Block  *tfconfig.Block
+	Block  *config.Block
 	output string
 	// to is the target within the unit, with keys such as each.value.key0.
 	to string
@@ -31,7 +31,7 @@ func (i Import) Text(call string) string {
 }
 
 // ImportTarget is the address that an import block names, without keys.
-func ImportTarget(block *tfconfig.Block) string {
+func ImportTarget(block *config.Block) string {
 	steps, _ := importSteps(block)
 	names := make([]string, len(steps))
 	for i, step := range steps {
@@ -40,9 +40,9 @@ func ImportTarget(block *tfconfig.Block) string {
 	return strings.Join(names, ".")
 }
 
-func importSteps(block *tfconfig.Block) ([]tfconfig.Step, bool) {
+func importSteps(block *config.Block) ([]config.Step, bool) {
 	if to := block.Attribute("to"); to != nil {
-		return tfconfig.ParseSteps(to.Expr)
+		return config.ParseSteps(to.Expr)
 	}
 	return nil, false
 }

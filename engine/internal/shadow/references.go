@@ -10,7 +10,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // replaceReferences rewrites the references whose meaning the copy would change.
@@ -43,7 +43,7 @@ func (m *moduleEditor) replaceReferences() {
 }
 
 // replaceInBlock takes the block's address if it can have instances.
-func (m *moduleEditor) replaceInBlock(block *tfconfig.Block, address string) {
+func (m *moduleEditor) replaceInBlock(block *config.Block, address string) {
 	// These arguments hold addresses and names, which are not evaluated.
 	static := []*hcl.Attribute{block.Attribute("depends_on"), block.Attribute("provider"), block.Attribute("providers")}
 	if block.Type == "import" {

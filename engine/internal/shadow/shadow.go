@@ -18,9 +18,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/values"
-	"github.com/stackgate/stackgate/engine/stack"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Options says how to copy a tree of modules.
@@ -43,7 +43,7 @@ type Options struct {
 	// IgnoreConditions makes all preconditions and postconditions hold, as before a destruction.
 	IgnoreConditions bool
 	// Imports are the root module's import blocks to keep.
-	Imports []*tfconfig.Block
+	Imports []*config.Block
 }
 
 // Copy is a tree of modules, as written for one unit.
@@ -57,7 +57,7 @@ type Copy struct {
 	Diagnostics hcl.Diagnostics
 
 	options Options
-	root    *tfconfig.Tree
+	root    *config.Tree
 	files   map[string]*editedFile
 }
 
@@ -70,7 +70,7 @@ type Module struct {
 
 // Write copies a tree into an absolute directory. Each call gets a copy of its
 // own, so that a file's path tells which unit and call a diagnostic is about.
-func Write(root *tfconfig.Tree, dir string, options Options) (*Copy, error) {
+func Write(root *config.Tree, dir string, options Options) (*Copy, error) {
 	c := &Copy{options: options, root: root, files: map[string]*editedFile{}}
 	for module := range root.All() {
 		copied := Module{Path: module.Path(), Source: source(module.Call), Dir: filepath.Join(dir, strconv.Itoa(len(c.Modules)))}
@@ -84,8 +84,8 @@ func Write(root *tfconfig.Tree, dir string, options Options) (*Copy, error) {
 
 // source is a call's source in the copy. Terraform compares it with its list
 // of installed modules after tidying it, so only a tidy local path can stay.
-func source(call *tfconfig.Call) string {
-	if call != nil && tfconfig.IsLocal(call.Source) && !strings.Contains(call.Source, `\`) {
+func source(call *config.Call) string {
+	if call != nil && config.IsLocal(call.Source) && !strings.Contains(call.Source, `\`) {
 		if tidy := path.Clean(call.Source); call.Source == "./"+tidy && !strings.HasPrefix(tidy, "..") || call.Source == tidy {
 			return call.Source
 		}
@@ -93,7 +93,7 @@ func source(call *tfconfig.Call) string {
 	return "./module"
 }
 
-func (c *Copy) write(module *tfconfig.Tree, dir string) error {
+func (c *Copy) write(module *config.Tree, dir string) error {
 	m := &moduleEditor{Copy: c, module: module, byName: map[string]*editedFile{}}
 	for _, file := range module.Files {
 		m.byName[file.Name] = &editedFile{File: file, module: module}
@@ -125,7 +125,7 @@ func (c *Copy) write(module *tfconfig.Tree, dir string) error {
 // moduleEditor edits the files of one module.
 type moduleEditor struct {
 	*Copy
-	module *tfconfig.Tree
+	module *config.Tree
 	byName map[string]*editedFile
 }
 
@@ -175,15 +175,15 @@ func (m *moduleEditor) ignoreConditions() {
 }
 
 // removeEverywhere takes out a block and its overrides.
-func (m *moduleEditor) removeEverywhere(block *tfconfig.Block) {
+func (m *moduleEditor) removeEverywhere(block *config.Block) {
 	for _, keyword := range block.Keywords {
 		m.file(keyword).removeBlock(keyword)
 	}
 }
 
-func (m *moduleEditor) removeAttribute(block *tfconfig.Block, name string) {
+func (m *moduleEditor) removeAttribute(block *config.Block, name string) {
 	for _, body := range block.Bodies {
-		if attr := (&tfconfig.Block{Bodies: []hcl.Body{body}}).Attribute(name); attr != nil {
+		if attr := (&config.Block{Bodies: []hcl.Body{body}}).Attribute(name); attr != nil {
 			m.file(attr.Range).removeAttribute(attr)
 		}
 	}
@@ -225,7 +225,7 @@ func (m *moduleEditor) requirements() string {
 
 // Place is somewhere in the user's files.
 type Place struct {
-	Module *tfconfig.Tree
+	Module *config.Tree
 	// Range has a file name, line and offset.
 	Range hcl.Range
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/engine/internal/values"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // The CLI cannot plan a block whose count or for_each is unknown. Such a block
@@ -73,7 +73,7 @@ func (m *moduleEditor) widenBlocks() string {
 	return added.String()
 }
 
-func (m *moduleEditor) widen(block *tfconfig.Block, address string) string {
+func (m *moduleEditor) widen(block *config.Block, address string) string {
 	if !m.isWidened(address) {
 		return ""
 	}
@@ -104,9 +104,9 @@ func (m *moduleEditor) widen(block *tfconfig.Block, address string) string {
 		"resource \"terraform_data\" %[1]q {\ncount = local.%[1]s ? 1 : 0\ninput = %[3]s\n}\n", marker, keys, values.Quote(address))
 }
 
-func (m *moduleEditor) addDependency(call *tfconfig.Block, reference string) {
+func (m *moduleEditor) addDependency(call *config.Block, reference string) {
 	// An override cannot have depends_on.
-	first := &tfconfig.Block{Bodies: call.Bodies[:1]}
+	first := &config.Block{Bodies: call.Bodies[:1]}
 	if attr := first.Attribute("depends_on"); attr != nil {
 		m.file(attr.Range).prependKeyword(attr, reference)
 	} else if attr := first.Attribute("source"); attr != nil {
@@ -115,7 +115,7 @@ func (m *moduleEditor) addDependency(call *tfconfig.Block, reference string) {
 }
 
 // repetition is a block's count or for_each, or OpenTofu's enabled. It may be nil.
-func repetition(block *tfconfig.Block) *hcl.Attribute {
+func repetition(block *config.Block) *hcl.Attribute {
 	for _, name := range []string{"count", "for_each"} {
 		if attr := block.Attribute(name); attr != nil {
 			return attr
@@ -130,7 +130,7 @@ func repetition(block *tfconfig.Block) *hcl.Attribute {
 // Repeated returns the address, as in Options.Widened, of the block whose
 // count or for_each is at the place, or "".
 func (p Place) Repeated() string {
-	here := func(block *tfconfig.Block) bool {
+	here := func(block *config.Block) bool {
 		attr := repetition(block)
 		return attr != nil && attr.Range.Filename == p.Range.Filename && attr.Range.ContainsOffset(p.Range.Start.Byte)
 	}

@@ -1,8 +1,8 @@
 package subjects
 
 import (
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // doubtAssumed makes unknown what a preview kept from state without the

@@ -8,13 +8,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // block is what all instances of a resource block share, in every instance of its module.
@@ -23,7 +23,7 @@ type block struct {
 	address string
 	// declared is the block in the user's files, and summary the block in the
 	// plan's configuration, with its expressions. Either may be nil.
-	declared    *tfconfig.Resource
+	declared    *config.Resource
 	summary     *planjson.Resource
 	expressions rawjson.Object
 	// writeOnly lists the write-only arguments that are written.
@@ -43,7 +43,7 @@ func (b *builder) block(path address.Address) *block {
 	}
 	found := &block{address: text, at: b.At, instances: map[string]int{}}
 	b.blocks[text] = found
-	name := scope.BlockName(path.Last())
+	name := eval.BlockName(path.Last())
 	if found.summary = b.summaryOf(path.Parent()).Resource(name); found.summary != nil {
 		found.expressions = rawjson.Split(found.summary.Expressions)
 	}
@@ -63,7 +63,7 @@ func (b *builder) block(path address.Address) *block {
 
 // ignoresChanges reports whether the block may have ignore_changes, which a plan does not show.
 func (b *block) ignoresChanges() bool {
-	return b.declared == nil || slices.ContainsFunc(b.declared.Blocks("lifecycle"), func(lifecycle *tfconfig.Block) bool {
+	return b.declared == nil || slices.ContainsFunc(b.declared.Blocks("lifecycle"), func(lifecycle *config.Block) bool {
 		return lifecycle.Attribute("ignore_changes") != nil
 	})
 }
@@ -81,7 +81,7 @@ func (b *builder) summaryOf(module address.Address) *planjson.Module {
 }
 
 // nearestModule follows an address as far as the modules' files are at hand.
-func (b *builder) nearestModule(module address.Address) (tree *tfconfig.Tree, exact bool) {
+func (b *builder) nearestModule(module address.Address) (tree *config.Tree, exact bool) {
 	tree = b.Tree
 	for _, step := range module {
 		if tree == nil || tree.Children[step.Name] == nil {
@@ -94,7 +94,7 @@ func (b *builder) nearestModule(module address.Address) (tree *tfconfig.Tree, ex
 
 // nearestLine places a resource that has no block, given the innermost of its
 // modules that has files: at a block that names it, or else at the nearest call.
-func (b *builder) nearestLine(innermost *tfconfig.Tree, static address.Address) result.Locator {
+func (b *builder) nearestLine(innermost *config.Tree, static address.Address) result.Locator {
 	for tree := innermost; tree != nil; tree = tree.Parent {
 		inner := static[len(tree.Path()):]
 		for _, naming := range slices.Concat(tree.Removed, tree.Moved) {
@@ -118,14 +118,14 @@ func (b *builder) nearestLine(innermost *tfconfig.Tree, static address.Address) 
 func fixedLine(at result.Locator) result.Position { return at.Locate("") }
 
 // endpoint reads the from or to of a moved or removed block. It is empty if that is no address.
-func endpoint(naming *tfconfig.Block, argument string) address.Address {
+func endpoint(naming *config.Block, argument string) address.Address {
 	attr := naming.Attribute(argument)
 	if attr == nil {
 		return nil
 	}
 	traversal, _ := hcl.AbsTraversalForExpr(attr.Expr)
 	var text string
-	for i, name := range scope.Names(traversal) {
+	for i, name := range eval.Names(traversal) {
 		if key, indexed := traversal[i].(hcl.TraverseIndex); !indexed {
 			text = address.Join(text, name)
 		} else if key.Key.Type() == cty.Number {
@@ -155,7 +155,7 @@ func (b *builder) removals() []result.Removal {
 	for tree := range b.trees {
 		for _, removed := range tree.Removed {
 			if from := endpoint(removed, "from"); len(from) > 0 {
-				keeps := func(lifecycle *tfconfig.Block) bool { return !lifecycle.Bool("destroy", true) }
+				keeps := func(lifecycle *config.Block) bool { return !lifecycle.Bool("destroy", true) }
 				removals = append(removals, result.Removal{
 					From:   tree.Prefix() + from.String(),
 					Forget: slices.ContainsFunc(removed.Blocks("lifecycle"), keeps),
@@ -168,10 +168,10 @@ func (b *builder) removals() []result.Removal {
 }
 
 // trees yields the unit's modules, and none when its files are not at hand.
-func (b *builder) trees(yield func(*tfconfig.Tree) bool) {
+func (b *builder) trees(yield func(*config.Tree) bool) {
 	if b.Tree != nil {
 		b.Tree.All()(yield)
 	}
 }
 
-func inJSON(written *tfconfig.Block) bool { return hclfile.IsJSON(written.Range.Filename) }
+func inJSON(written *config.Block) bool { return hclfile.IsJSON(written.Range.Filename) }

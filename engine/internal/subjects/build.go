@@ -8,11 +8,11 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Unit says what the caller knows about one unit of a plan. Only Context and
@@ -23,7 +23,7 @@ type Unit struct {
 	// The unit's outputs are then the root's outputs named u0__<name>.
 	Prefix string
 	// Tree is the user's own configuration. It needs a plan from planjson.Parse.
-	Tree *tfconfig.Tree
+	Tree *config.Tree
 	// Variables are the unit's inputs. A plain root's add to those in the plan.
 	// A component's are all unknown when it is nil.
 	Variables map[string]cty.Value
@@ -64,11 +64,11 @@ type instance struct {
 	// placeholder is the first step of path that is one, or -1.
 	placeholder int
 	// module is nil when the module's files are not at hand.
-	module *scope.Scope
+	module *eval.Scope
 }
 
 // frame is where the instance's arguments are evaluated.
-func (i *instance) frame() *scope.Frame {
+func (i *instance) frame() *eval.Frame {
 	return i.module.Instance(i.block.declared.Address(), i.block.declared.Block, i.path.Last().Key)
 }
 
@@ -80,7 +80,7 @@ type builder struct {
 	depth   int
 	changes []*planjson.Change
 	// root and summary are the unit's module in its files and in the plan. Either may be nil.
-	root      *scope.Scope
+	root      *eval.Scope
 	summary   *planjson.Module
 	blocks    map[string]*block
 	instances []*instance

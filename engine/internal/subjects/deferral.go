@@ -9,10 +9,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/stackgate/stackgate/engine/internal/scope"
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // deferral finds what depends on a widened block. As in Terraform, a dependency
@@ -50,13 +50,13 @@ func (d *deferral) covers(path address.Address) int {
 }
 
 // inWidened reports whether a module is, or is inside, a widened call.
-func (d *deferral) inWidened(tree *tfconfig.Tree) bool {
+func (d *deferral) inWidened(tree *config.Tree) bool {
 	return tree.Parent != nil && (d.widened[strings.TrimSuffix(tree.Prefix(), ".")] || d.inWidened(tree.Parent))
 }
 
 // waits reports whether something in a module, named as a reference names it,
 // is widened or depends on what is. "output.x" is an output, and "" the module's own call.
-func (d *deferral) waits(tree *tfconfig.Tree, thing string) bool {
+func (d *deferral) waits(tree *config.Tree, thing string) bool {
 	if len(d.widened) == 0 {
 		return false
 	}
@@ -70,7 +70,7 @@ func (d *deferral) waits(tree *tfconfig.Tree, thing string) bool {
 }
 
 // workOut reports whether something depends on what waits.
-func (d *deferral) workOut(tree *tfconfig.Tree, thing string) bool {
+func (d *deferral) workOut(tree *config.Tree, thing string) bool {
 	switch kind, name, _ := strings.Cut(thing, "."); {
 	case thing == "":
 		return tree.Parent != nil && (d.waits(tree.Parent, "") ||
@@ -90,7 +90,7 @@ func (d *deferral) workOut(tree *tfconfig.Tree, thing string) bool {
 	}
 }
 
-func (d *deferral) anythingIn(tree *tfconfig.Tree) bool {
+func (d *deferral) anythingIn(tree *config.Tree) bool {
 	waits := d.inWidened(tree) || d.waits(tree, "")
 	for name := range tree.Resources {
 		waits = waits || d.waits(tree, name)
@@ -104,21 +104,21 @@ func (d *deferral) anythingIn(tree *tfconfig.Tree) bool {
 	return waits
 }
 
-func (d *deferral) arguments(tree *tfconfig.Tree, written *tfconfig.Block, names ...string) bool {
+func (d *deferral) arguments(tree *config.Tree, written *config.Block, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		attr := written.Attribute(name)
 		return attr != nil && d.refers(tree, attr.Expr)
 	})
 }
 
-func (d *deferral) refers(tree *tfconfig.Tree, exprs ...hcl.Expression) bool {
+func (d *deferral) refers(tree *config.Tree, exprs ...hcl.Expression) bool {
 	for _, expr := range exprs {
 		for _, traversal := range references(expr) {
-			names := scope.Names(traversal)
-			thing, rest := scope.Reference(names)
+			names := eval.Names(traversal)
+			thing, rest := eval.Reference(names)
 			within := tree
 			if thing != "" && names[0] == "module" && tree.Children[names[1]] != nil {
-				if output := scope.OutputName(tree.Calls[names[1]], rest); output != "" {
+				if output := eval.OutputName(tree.Calls[names[1]], rest); output != "" {
 					within, thing = tree.Children[names[1]], "output."+output
 				}
 			}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // document is the plan that Terraform would print for the unit as a root of its own.

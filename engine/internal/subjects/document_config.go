@@ -8,11 +8,11 @@ import (
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // These start the names of what a shadow copy adds to a module.
@@ -69,7 +69,7 @@ func (b *builder) configuration(module []byte) []byte {
 // ownKey turns module.m.provider.aws.dr into module.m:aws.dr.
 func ownKey(provider *result.Provider) string {
 	path, _ := address.Parse(provider.Address)
-	slot := tfconfig.ProviderRef{Name: cmp.Or(path.Last().Type, provider.Type), Alias: provider.Alias}.Slot()
+	slot := config.ProviderRef{Name: cmp.Or(path.Last().Type, provider.Type), Alias: provider.Alias}.Slot()
 	return strings.TrimPrefix(path.Parent().String()+":"+slot, ":")
 }
 
@@ -123,7 +123,7 @@ func providerExpressions(provider *result.Provider, config []byte, at result.Pat
 	return expressions
 }
 
-func (w configWriter) module(raw []byte, in *scope.Scope) []byte {
+func (w configWriter) module(raw []byte, in *eval.Scope) []byte {
 	module := rawjson.Split(raw)
 	if in == nil {
 		return module.Join()
@@ -147,14 +147,14 @@ func (w configWriter) module(raw []byte, in *scope.Scope) []byte {
 	return module.Join()
 }
 
-func (w configWriter) resource(resource rawjson.Object, in *scope.Scope) []byte {
+func (w configWriter) resource(resource rawjson.Object, in *eval.Scope) []byte {
 	declared := in.Tree.Resources[string(rawjson.Text(resource["address"]))]
 	if declared == nil {
 		return resource.Join()
 	}
 	key := declared.Provider.Slot()
 	if provider := w.providers.resolve(in, declared.Provider, in.Frame, w.At); provider == nil {
-		w.declare(&result.Provider{Source: tfconfig.BuiltinProvider}, key)
+		w.declare(&result.Provider{Source: config.BuiltinProvider}, key)
 	} else {
 		key = cmp.Or(w.keys[provider], key)
 		w.declare(provider, key)

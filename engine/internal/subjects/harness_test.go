@@ -15,8 +15,8 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/testenv"
-	"github.com/stackgate/stackgate/internal/tfconfig"
 )
 
 // fixture is a root from testdata with the plan that a real binary made of it.
@@ -58,9 +58,9 @@ func onBothBinaries(t *testing.T, name string, test func(*fixture)) {
 	}
 }
 
-func (f *fixture) tree(dir string) *tfconfig.Tree {
+func (f *fixture) tree(dir string) *config.Tree {
 	f.Helper()
-	tree, diags := (&tfconfig.Loader{WorkDir: f.dir}).Tree(filepath.Join(f.dir, dir), nil)
+	tree, diags := (&config.Loader{WorkDir: f.dir}).Tree(filepath.Join(f.dir, dir), nil)
 	if diags.HasErrors() {
 		f.Fatal(diags)
 	}

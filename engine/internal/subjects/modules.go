@@ -7,7 +7,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // modules lists each module call once, whatever its number of instances.
@@ -17,7 +17,7 @@ func (b *builder) modules() []*result.Module {
 
 // calls takes the calls of one module from its files, and from the plan those
 // of a module that was not downloaded.
-func (b *builder) calls(found []*result.Module, prefix string, tree *tfconfig.Tree, summary *planjson.Module, at result.Locator) []*result.Module {
+func (b *builder) calls(found []*result.Module, prefix string, tree *config.Tree, summary *planjson.Module, at result.Locator) []*result.Module {
 	calls := map[string]*result.Module{}
 	var summaries map[string]*planjson.Call
 	if summary != nil {
@@ -26,7 +26,7 @@ func (b *builder) calls(found []*result.Module, prefix string, tree *tfconfig.Tr
 	for name, call := range summaries {
 		calls[name] = &result.Module{Source: call.Source, Version: call.Version, At: fixedLine(at)}
 	}
-	var children map[string]*tfconfig.Tree
+	var children map[string]*config.Tree
 	if tree != nil {
 		children = tree.Children
 		for name, call := range tree.Calls {

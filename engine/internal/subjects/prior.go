@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // selfNaming lists the attributes that name a resource itself, even where they repeat another's id.

@@ -8,12 +8,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 var providerMetaArguments = []string{"alias", "for_each", "version"}
@@ -25,7 +25,7 @@ type providerSet struct {
 	listed map[string]*result.Provider
 	// declared holds the instances of each provider block, and summarised
 	// those of the plan's configuration, by its keys.
-	declared   map[*tfconfig.Provider]map[address.Key]*result.Provider
+	declared   map[*config.Provider]map[address.Key]*result.Provider
 	summarised map[string]*result.Provider
 	// guessed holds, by source, the answer for a resource that has no block.
 	guessed map[string]*result.Provider
@@ -33,7 +33,7 @@ type providerSet struct {
 
 func (b *builder) newProviderSet() *providerSet {
 	p := &providerSet{
-		builder: b, listed: map[string]*result.Provider{}, declared: map[*tfconfig.Provider]map[address.Key]*result.Provider{},
+		builder: b, listed: map[string]*result.Provider{}, declared: map[*config.Provider]map[address.Key]*result.Provider{},
 		summarised: map[string]*result.Provider{}, guessed: map[string]*result.Provider{},
 	}
 	if p.inStack() {
@@ -58,7 +58,7 @@ func (p *providerSet) subjects() []*result.Provider {
 // built-in provider, and for a resource that has no block.
 func (p *providerSet) of(i *instance) *result.Provider {
 	switch {
-	case i.change.Provider == tfconfig.BuiltinProvider:
+	case i.change.Provider == config.BuiltinProvider:
 		return nil
 	case i.module != nil:
 		return p.resolve(i.module, i.block.declared.Provider, i.frame, i.block.at)
@@ -74,15 +74,15 @@ func (p *providerSet) of(i *instance) *result.Provider {
 // ofOrphan is for a resource that has left the configuration. Ask it last, when all instances are known.
 func (p *providerSet) ofOrphan(i *instance) *result.Provider {
 	source := i.change.Provider
-	if source == "" || source == tfconfig.BuiltinProvider {
+	if source == "" || source == config.BuiltinProvider {
 		return nil
 	}
 	// A module that remains, and takes one configuration of the provider, leaves no choice.
 	if tree, remains := p.nearestModule(i.path.Parent()); remains && tree.Parent != nil && len(tree.Providers) == 0 {
-		required := tree.Required[tfconfig.ProviderType(source)]
-		if tree.ProviderSource(tfconfig.ProviderType(source)) == source && (required == nil || len(required.Aliases) == 0) {
+		required := tree.Required[config.ProviderType(source)]
+		if tree.ProviderSource(config.ProviderType(source)) == source && (required == nil || len(required.Aliases) == 0) {
 			module := p.root.Find(i.path.Parent())
-			return p.resolve(module, tfconfig.ProviderRef{Name: tfconfig.ProviderType(source)}, module.Frame, i.block.at)
+			return p.resolve(module, config.ProviderRef{Name: config.ProviderType(source)}, module.Frame, i.block.at)
 		}
 	}
 	if p.guessed[source] == nil {
@@ -109,9 +109,9 @@ func (p *providerSet) guess(source string, at result.Locator) *result.Provider {
 		return only
 	}
 	if len(candidates) == 0 && !p.inStack() && (p.Tree != nil || p.summary != nil) {
-		return p.implied(tfconfig.ProviderType(source), source, at)
+		return p.implied(config.ProviderType(source), source, at)
 	}
-	provider := p.unknown(tfconfig.ProviderRef{Name: tfconfig.ProviderType(source)}, source)
+	provider := p.unknown(config.ProviderRef{Name: config.ProviderType(source)}, source)
 	if len(candidates) == 0 && !p.inStack() {
 		p.listed[provider.Address] = provider
 	}
@@ -119,17 +119,17 @@ func (p *providerSet) guess(source string, at result.Locator) *result.Provider {
 }
 
 // empty makes an instance with nothing configured.
-func (p *providerSet) empty(module string, ref tfconfig.ProviderRef, source string) *result.Provider {
+func (p *providerSet) empty(module string, ref config.ProviderRef, source string) *result.Provider {
 	source = planjson.ProviderSource(source)
 	return &result.Provider{
-		Address: module + "provider." + ref.Slot(), Type: tfconfig.ProviderType(source), Alias: ref.Alias, Source: source,
+		Address: module + "provider." + ref.Slot(), Type: config.ProviderType(source), Alias: ref.Alias, Source: source,
 		Version: p.Versions[source], VersionUnknown: p.Versions[source] == "",
 		Config: result.Object("{}"), Unknown: []result.Path{}, Literal: []result.Path{}, Context: p.Context, At: fixedLine(p.At),
 	}
 }
 
 // unknown stands for an instance when it cannot be told which is meant.
-func (p *providerSet) unknown(ref tfconfig.ProviderRef, source string) *result.Provider {
+func (p *providerSet) unknown(ref config.ProviderRef, source string) *result.Provider {
 	provider := p.empty("", ref, source)
 	provider.Unknown = []result.Path{{}}
 	return provider
@@ -137,7 +137,7 @@ func (p *providerSet) unknown(ref tfconfig.ProviderRef, source string) *result.P
 
 // implied is the default instance of a provider that has no block.
 func (p *providerSet) implied(name, source string, at result.Locator) *result.Provider {
-	provider := p.empty("", tfconfig.ProviderRef{Name: name}, source)
+	provider := p.empty("", config.ProviderRef{Name: name}, source)
 	if first := p.listed[provider.Address]; first != nil && first.Source != provider.Source {
 		provider.Address += address.StringKey(provider.Source).String() // two modules give one name to different providers
 	}
@@ -149,10 +149,10 @@ func (p *providerSet) implied(name, source string, at result.Locator) *result.Pr
 
 // evaluateModule evaluates the provider blocks in and below a module. Terraform
 // allows none below a call with count or for_each.
-func (p *providerSet) evaluateModule(module *scope.Scope) {
+func (p *providerSet) evaluateModule(module *eval.Scope) {
 	for _, declared := range module.Tree.Providers {
 		source := module.Tree.ProviderSource(declared.Name)
-		if _, isProxy := passed(module.Tree, source, declared.Alias); !isProxy && source != tfconfig.BuiltinProvider {
+		if _, isProxy := passed(module.Tree, source, declared.Alias); !isProxy && source != config.BuiltinProvider {
 			p.evaluate(module, declared, source)
 		}
 	}
@@ -161,7 +161,7 @@ func (p *providerSet) evaluateModule(module *scope.Scope) {
 	}
 }
 
-func (p *providerSet) evaluate(module *scope.Scope, declared *tfconfig.Provider, source string) {
+func (p *providerSet) evaluate(module *eval.Scope, declared *config.Provider, source string) {
 	var schema *tfjson.SchemaBlock
 	if p.Schema != nil {
 		schema = p.Schema(planjson.ProviderSource(source))
@@ -186,7 +186,7 @@ func (p *providerSet) evaluate(module *scope.Scope, declared *tfconfig.Provider,
 
 // passed returns what a module's call passes for one of its slots. Providers
 // match by source, since local names may differ.
-func passed(tree *tfconfig.Tree, source, alias string) (tfconfig.ProviderRef, bool) {
+func passed(tree *config.Tree, source, alias string) (config.ProviderRef, bool) {
 	if tree.Parent != nil {
 		for _, slot := range slices.Sorted(maps.Keys(tree.Call.Providers)) {
 			if name, slotAlias, _ := strings.Cut(slot, "."); slotAlias == alias && tree.ProviderSource(name) == source {
@@ -194,14 +194,14 @@ func passed(tree *tfconfig.Tree, source, alias string) (tfconfig.ProviderRef, bo
 			}
 		}
 	}
-	return tfconfig.ProviderRef{}, false
+	return config.ProviderRef{}, false
 }
 
 // resolve follows a reference up through providers arguments and inheritance.
 // frame is where the reference is written, and at is the resource that started the search.
-func (p *providerSet) resolve(module *scope.Scope, ref tfconfig.ProviderRef, frame func() *scope.Frame, at result.Locator) *result.Provider {
+func (p *providerSet) resolve(module *eval.Scope, ref config.ProviderRef, frame func() *eval.Frame, at result.Locator) *result.Provider {
 	source := module.Tree.ProviderSource(ref.Name)
-	if source == tfconfig.BuiltinProvider {
+	if source == config.BuiltinProvider {
 		return nil
 	}
 	for ; module != nil; module = module.Parent {
@@ -225,11 +225,11 @@ func (p *providerSet) resolve(module *scope.Scope, ref tfconfig.ProviderRef, fra
 }
 
 // pick chooses among the instances of a block, which OpenTofu's for_each makes several.
-func (p *providerSet) pick(declared *tfconfig.Provider, ref tfconfig.ProviderRef, source string, frame func() *scope.Frame) *result.Provider {
+func (p *providerSet) pick(declared *config.Provider, ref config.ProviderRef, source string, frame func() *eval.Frame) *result.Provider {
 	var key address.Key
 	if ref.Key != nil {
 		key = address.UnknownKey()
-		if text, known := scope.Text(frame().Value(ref.Key)); known {
+		if text, known := eval.Text(frame().Value(ref.Key)); known {
 			key = address.StringKey(text)
 		}
 	}
@@ -242,7 +242,7 @@ func (p *providerSet) pick(declared *tfconfig.Provider, ref tfconfig.ProviderRef
 }
 
 // slot returns what a stack assigned to one of a component's slots.
-func (p *providerSet) slot(ref tfconfig.ProviderRef, source string) *result.Provider {
+func (p *providerSet) slot(ref config.ProviderRef, source string) *result.Provider {
 	source = planjson.ProviderSource(source)
 	for _, slot := range slices.Sorted(maps.Keys(p.Providers)) {
 		if _, alias, _ := strings.Cut(slot, "."); alias == ref.Alias && p.Providers[slot] != nil && p.Providers[slot].Source == source {

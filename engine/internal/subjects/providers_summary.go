@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // readSummaries takes from the plan's configuration the instances that no file
@@ -42,23 +42,23 @@ func isBlock(summary planjson.Provider) bool {
 
 func (p *providerSet) summarise(summary planjson.Provider, made map[string]*result.Provider) *result.Provider {
 	if summary.Source == "" {
-		summary.Source = (&tfconfig.Module{}).ProviderSource(summary.Name)
+		summary.Source = (&config.Module{}).ProviderSource(summary.Name)
 	}
 	module, prefix := address.Address(nil), ""
 	if summary.Module != "" {
 		module, _ = address.Parse(summary.Module)
 		prefix = summary.Module + "."
 	}
-	provider := p.empty(prefix, tfconfig.ProviderRef{Name: summary.Name, Alias: summary.Alias}, summary.Source)
+	provider := p.empty(prefix, config.ProviderRef{Name: summary.Name, Alias: summary.Alias}, summary.Source)
 	if first := made[provider.Address]; first != nil {
 		return first
 	}
-	if _, atHand := p.nearestModule(module); atHand || summary.Source == tfconfig.BuiltinProvider {
+	if _, atHand := p.nearestModule(module); atHand || summary.Source == config.BuiltinProvider {
 		return nil
 	}
-	config := providerConfig{provider}.block(summary.Expressions, result.Path{})
-	provider.Config = config
-	provider.Sensitive = values.Encode(values.MarkCredentials("", planjson.Value(config, nil, nil))).Sensitive
+	arguments := providerConfig{provider}.block(summary.Expressions, result.Path{})
+	provider.Config = arguments
+	provider.Sensitive = values.Encode(values.MarkCredentials("", planjson.Value(arguments, nil, nil))).Sensitive
 	if made[provider.Address] = provider; isBlock(summary) {
 		p.listed[provider.Address] = provider
 	}
@@ -71,22 +71,22 @@ type providerConfig struct{ *result.Provider }
 // block keeps the constants. Of anything else the plan gives only what it
 // refers to, which is the same for var.region as for "${var.region}-1".
 func (p providerConfig) block(expressions []byte, at result.Path) []byte {
-	config := rawjson.Split(expressions)
-	for _, name := range slices.Sorted(maps.Keys(config)) {
+	arguments := rawjson.Split(expressions)
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		path := append(slices.Clip(at), name)
-		constant := constantOf(config[name])
-		nested, isBlocks := nestedSummaries(config[name])
-		switch config[name] = nil; {
+		constant := constantOf(arguments[name])
+		nested, isBlocks := nestedSummaries(arguments[name])
+		switch arguments[name] = nil; {
 		case isBlocks:
 			for n := range nested {
 				nested[n] = p.block(nested[n], append(path, n))
 			}
-			config[name] = rawjson.Array(nested)
+			arguments[name] = rawjson.Array(nested)
 		case constant == nil || bytes.Contains(constant, []byte("${")): // a template in JSON syntax
 			p.Unknown = append(p.Unknown, path)
 		case !rawjson.IsNull(constant):
-			config[name], p.Literal = values.Encode(planjson.Value(constant, nil, nil)).Object, append(p.Literal, path)
+			arguments[name], p.Literal = values.Encode(planjson.Value(constant, nil, nil)).Object, append(p.Literal, path)
 		}
 	}
-	return config.Join()
+	return arguments.Join()
 }

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // maxLinks bounds the references in a unit, which can grow as the square of its
@@ -41,7 +41,7 @@ func (b *builder) linkReferrers() {
 		if i.change.Leaves() || l.links > maxLinks {
 			continue
 		}
-		arguments := map[string]scope.Sources{}
+		arguments := map[string]eval.Sources{}
 		if i.module != nil {
 			arguments = i.frame().Arguments(i.block.declared.Block)
 		} else {
@@ -73,7 +73,7 @@ func (l *linker) inDoubt(i *instance) bool {
 	return l.doubted[""]
 }
 
-func (l *linker) link(from *instance, attribute string, sources scope.Sources) {
+func (l *linker) link(from *instance, attribute string, sources eval.Sources) {
 	l.links += len(sources.Sure) + len(sources.Maybe)
 	linked := map[*instance]bool{from: true, nil: true}
 	add := func(to *instance) {
@@ -104,7 +104,7 @@ func referrer(from *result.Resource, attribute string) result.Referrer {
 }
 
 // byValue adds candidates for an argument whose expression could not be followed.
-func (l *linker) byValue(from *instance, attribute string, found lead) scope.Sources {
+func (l *linker) byValue(from *instance, attribute string, found lead) eval.Sources {
 	if len(found.lostIn) == 0 {
 		return found.Sources
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // summaryTracer follows references through the plan's configuration, for a
@@ -29,7 +29,7 @@ type summaryTracer struct {
 
 // lead is what following some references gave.
 type lead struct {
-	scope.Sources
+	eval.Sources
 	// lostIn lists the module instances in which there may be more.
 	lostIn []string
 }
@@ -171,16 +171,16 @@ func firstName(text string) string {
 }
 
 // find returns the instances of a block, and the one with a key if there is one.
-func (t *summaryTracer) find(module address.Address, step address.Step, key address.Key) (all []*planjson.Change, keyed scope.Sources) {
+func (t *summaryTracer) find(module address.Address, step address.Step, key address.Key) (all []*planjson.Change, keyed eval.Sources) {
 	if t.byBlock == nil {
 		t.byBlock, t.byAddress = map[string][]*planjson.Change{}, map[string]*planjson.Change{}
 		for _, i := range t.instances {
-			if name := address.Join(i.path.Parent().String(), scope.BlockName(i.path.Last())); !i.change.Leaves() {
+			if name := address.Join(i.path.Parent().String(), eval.BlockName(i.path.Last())); !i.change.Leaves() {
 				t.byBlock[name], t.byAddress[name+i.path.Last().Key.String()] = append(t.byBlock[name], i.change), i.change
 			}
 		}
 	}
-	name := address.Join(module.String(), scope.BlockName(step))
+	name := address.Join(module.String(), eval.BlockName(step))
 	if one := cmp.Or(t.byAddress[name+key.String()], t.byAddress[name]); one != nil {
 		keyed.Sure = []*planjson.Change{one}
 	}
@@ -190,7 +190,7 @@ func (t *summaryTracer) find(module address.Address, step address.Step, key addr
 // resource follows a reference to a resource. When it has no key, the others in
 // its expression tell how an instance is chosen: with nothing but each.key or
 // count.index it is the one of the same key. Otherwise it may be any of them.
-func (t *summaryTracer) resource(at site, reference string, others []string) scope.Sources {
+func (t *summaryTracer) resource(at site, reference string, others []string) eval.Sources {
 	step, _ := head(reference)
 	key := step.Key
 	others = slices.DeleteFunc(slices.Clone(others), func(other string) bool { return other == reference })
@@ -199,7 +199,7 @@ func (t *summaryTracer) resource(at site, reference string, others []string) sco
 	}
 	all, keyed := t.find(at.module, step, key)
 	if keyed.Sure == nil {
-		return scope.Sources{Maybe: all}
+		return eval.Sources{Maybe: all}
 	}
 	return keyed
 }

@@ -2,7 +2,7 @@ package subjects
 
 import (
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // summaryBlock is a block as the plan's configuration gives it: without its

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 const allTags = "tags_all"
@@ -62,7 +62,7 @@ func (b *builder) tagsOf(i *instance) (tags tagMap, known bool) {
 		return nil, false // the plan may keep tags that the configuration lacks
 	}
 	wrote, isValue := b.written(i).field("tags", planned{}).(writtenValue)
-	if v, _ := wrote.Unmark(); !isValue || !scope.Iterable(v) || !scope.Keyed(v) {
+	if v, _ := wrote.Unmark(); !isValue || !eval.Iterable(v) || !eval.Keyed(v) {
 		return nil, false
 	}
 	values.CollectSecrets(b.Secrets, "", wrote.Value)

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // maxMatched bounds the pairing of planned elements with written ones, which is quadratic.

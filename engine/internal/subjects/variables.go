@@ -5,18 +5,18 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
-	"github.com/stackgate/stackgate/engine/internal/scope"
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
-func (b *builder) newScope() *scope.Scope {
+func (b *builder) newScope() *eval.Scope {
 	variables := map[string]cty.Value{}
 	for name, declared := range b.Tree.Variables {
 		variables[name] = b.input(declared)
 	}
-	root := scope.New(scope.Unit{
+	root := eval.New(eval.Unit{
 		Tree: b.Tree, Changes: b.changes, Depth: b.depth, Variables: variables, Widened: b.deferral.placeholders,
 		Partial: b.plan.Errored, Destroy: b.Context.Destroy, Workspace: b.Workspace,
 		Functions: funcs.Options{BaseDir: cmp.Or(b.BaseDir, b.Tree.Dir), Root: b.Repository, PlanTime: b.plan.Time},
@@ -31,7 +31,7 @@ func (b *builder) newScope() *scope.Scope {
 }
 
 // input is the value that one of the unit's variables was given.
-func (b *builder) input(declared *tfconfig.Variable) cty.Value {
+func (b *builder) input(declared *config.Variable) cty.Value {
 	v, given := b.Variables[declared.Name]
 	if b.Providers != nil && b.Variables != nil && (!given || v.IsNull()) && declared.HasDefault() {
 		return declared.Default // a component's null input selects the default

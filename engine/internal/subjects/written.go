@@ -5,9 +5,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/internal/rawjson"
-	"github.com/stackgate/stackgate/engine/internal/scope"
-	"github.com/stackgate/stackgate/internal/tfconfig"
+	"github.com/stackgate/stackgate/engine/internal/eval"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // written is what the author wrote for a resource, or for a part of one.
@@ -43,11 +43,11 @@ type writtenValue struct{ cty.Value }
 
 func (w writtenValue) absent() bool { return w.IsNull() }
 
-func (w writtenValue) text() (string, bool) { return scope.Text(w.Value) }
+func (w writtenValue) text() (string, bool) { return eval.Text(w.Value) }
 
 func (w writtenValue) field(name string, whole planned) written {
 	v, _ := w.Unmark()
-	if !scope.Iterable(v) || !scope.Keyed(v) {
+	if !eval.Iterable(v) || !eval.Keyed(v) {
 		return anything
 	}
 	members := v.AsValueMap()
@@ -66,10 +66,10 @@ func (w writtenValue) field(name string, whole planned) written {
 
 func (w writtenValue) elements() (elements []written, known bool) {
 	v, _ := w.Unmark()
-	if !scope.Iterable(v) {
+	if !eval.Iterable(v) {
 		return nil, false
 	}
-	if scope.Keyed(v) {
+	if eval.Keyed(v) {
 		return []written{w}, true // JSON syntax may write a single block without its list
 	}
 	for _, element := range v.Elements() {
@@ -80,8 +80,8 @@ func (w writtenValue) elements() (elements []written, known bool) {
 
 // writtenBlock is a block in the user's files.
 type writtenBlock struct {
-	frame *scope.Frame
-	block *tfconfig.Block
+	frame *eval.Frame
+	block *config.Block
 	// planned holds the expressions that the plan says the block had. They are
 	// more when the files have changed since a saved plan was made.
 	planned rawjson.Object
@@ -104,7 +104,7 @@ func (w *writtenBlock) field(name string, _ planned) written {
 
 func (w *writtenBlock) evaluate(name string) written {
 	attr, blocks := w.block.Attribute(name), w.block.Blocks(name)
-	isDynamic := func(nested *tfconfig.Block) bool { return nested.Dynamic != nil }
+	isDynamic := func(nested *config.Block) bool { return nested.Dynamic != nil }
 	switch {
 	case attr != nil && (!inJSON(w.block) || !slices.ContainsFunc(blocks, isDynamic)):
 		return writtenValue{w.frame.Value(attr.Expr)}

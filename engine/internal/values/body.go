@@ -9,11 +9,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 	"github.com/stackgate/stackgate/internal/suggest"
-	"github.com/stackgate/stackgate/internal/tfconfig"
 )
 
 // Body is an evaluated provider configuration, or a block within one.
@@ -27,7 +27,7 @@ type Body struct {
 // Evaluate evaluates a provider's configuration, apart from the arguments to
 // skip. Without a schema, values keep the types that they were written in and
 // names go unchecked. Whatever fails to evaluate is unknown.
-func Evaluate(block *tfconfig.Block, schema *tfjson.SchemaBlock, ctx *hcl.EvalContext, skip ...string) (*Body, hcl.Diagnostics) {
+func Evaluate(block *config.Block, schema *tfjson.SchemaBlock, ctx *hcl.EvalContext, skip ...string) (*Body, hcl.Diagnostics) {
 	body := &Body{Attributes: map[string]cty.Value{}, Blocks: map[string][]*Body{}}
 	var diags hcl.Diagnostics
 	attrs, blockTypes := block.Attributes(), block.BlockTypes()
@@ -77,7 +77,7 @@ func (b *Body) setAttribute(attr *hcl.Attribute, schema *tfjson.SchemaBlock, ctx
 	return diags
 }
 
-func (b *Body) setBlocks(blockType string, blocks []*tfconfig.Block, schema *tfjson.SchemaBlock, ctx *hcl.EvalContext) hcl.Diagnostics {
+func (b *Body) setBlocks(blockType string, blocks []*config.Block, schema *tfjson.SchemaBlock, ctx *hcl.EvalContext) hcl.Diagnostics {
 	var inner *tfjson.SchemaBlock
 	if schema != nil && len(blocks) > 0 {
 		if declared := schema.NestedBlocks[blockType]; declared != nil {
@@ -107,7 +107,7 @@ func (b *Body) setBlocks(blockType string, blocks []*tfconfig.Block, schema *tfj
 }
 
 // repeat gives a context for each block that a dynamic block stands for.
-func repeat(dynamic *tfconfig.Dynamic, ctx *hcl.EvalContext) (contexts []*hcl.EvalContext, known bool, diags hcl.Diagnostics) {
+func repeat(dynamic *config.Dynamic, ctx *hcl.EvalContext) (contexts []*hcl.EvalContext, known bool, diags hcl.Diagnostics) {
 	if dynamic == nil {
 		return []*hcl.EvalContext{ctx}, true, nil
 	}

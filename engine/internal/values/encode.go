@@ -8,8 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // Encoded is a value as policies see it.

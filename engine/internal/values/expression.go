@@ -10,7 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // UnknownExpression is an unknown of any type, while planning.

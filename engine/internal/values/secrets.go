@@ -3,8 +3,8 @@ package values
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 // CollectSecrets records the parts of a named value that are sensitive,

@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 
-	"github.com/stackgate/stackgate/engine/funcs"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
+	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
 var awkwardText = rapid.StringOf(rapid.RuneFrom([]rune("a$%{}\"\\\n\r\t\x00 é😀~")))

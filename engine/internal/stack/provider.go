@@ -1,0 +1,143 @@
+package stack
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackgate/stackgate/engine/internal/values"
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/hclfile"
+	"github.com/stackgate/stackgate/internal/lang/config"
+)
+
+// ProviderInstance is a provider block, evaluated for one key.
+type ProviderInstance struct {
+	// Subject is judged unless the provider is the built-in one.
+	Subject *result.Provider
+	Config  *values.Body
+	// Waits says why the instance cannot be started, and is empty if it can.
+	Waits string
+}
+
+// A reference to a provider instance is a value, so that it can pass through locals and conditions.
+var providerType = cty.Capsule("provider configuration", reflect.TypeFor[ProviderInstance]())
+
+func (s *scope) provider(p *provider) resolved {
+	ctx, from := s.context(bodyTraversals(p.body))
+	if from.pending {
+		return resolved{origin: from}
+	}
+	e := s.expand(p.forEach, p.Range)
+	if from = from.and(e.origin); !from.usable() {
+		return resolved{origin: from}
+	}
+	var each []cty.Value
+	for _, i := range e.instances {
+		configured, diags := s.configure(p, i, ctx, from)
+		s.diags = s.diags.Extend(diags)
+		from.failed = from.failed || diags.HasErrors()
+		if configured.Subject.Source != config.BuiltinProvider && !diags.HasErrors() {
+			s.Providers = append(s.Providers, configured.Subject)
+		}
+		each = append(each, cty.CapsuleVal(providerType, configured))
+	}
+	return resolved{origin: from, value: e.gather(each)}
+}
+
+func (s *scope) providerSource(local string) string {
+	if required := s.required[local]; required != nil {
+		return required.Source
+	}
+	return config.BuiltinProvider
+}
+
+func (s *scope) configure(p *provider, i instance, ctx *hcl.EvalContext, from origin) (*ProviderInstance, hcl.Diagnostics) {
+	source := s.providerSource(p.Labels[0])
+	at := append(slices.Clip(s.address), address.Step{Kind: address.Provider, Type: p.Labels[0], Name: p.Labels[1], Key: i.key})
+	subject := s.providerSubject(at.String(), source, p.body)
+	subject.Alias, subject.KeyUnknown = p.Labels[1], i.key.IsUnknown()
+	subject.Key, _ = i.key.Name()
+	body, diags := values.Evaluate(p.body, s.options.Providers[source].Config, i.context(ctx))
+	body.Describe(subject, s.options.Secrets)
+	configured := &ProviderInstance{Subject: subject, Config: body}
+	if subject.KeyUnknown || !body.Value().IsWhollyKnown() {
+		configured.Waits = subject.Address + " " + from.cause()
+	}
+	return configured, diags
+}
+
+func (s *scope) providerSubject(at, source string, locator result.Locator) *result.Provider {
+	return &result.Provider{
+		Address: at, Type: config.ProviderType(source), Source: source, Version: s.options.Providers[source].Version,
+		Config: result.Object("{}"), Unknown: []result.Path{{}}, Literal: []result.Path{}, Context: s.options.Context, At: locator,
+	}
+}
+
+// assign evaluates a block's providers argument, and fills its module's slots.
+func (s *scope) assign(u *Unit, block *call, ctx *hcl.EvalContext) bool {
+	before := len(s.diags)
+	for _, key := range names(block.providers) {
+		expr := block.providers[key]
+		name, alias, _ := strings.Cut(key, ".")
+		slot := Slot{Name: name, Alias: alias, Source: u.Module.ProviderSource(name)}
+		needed := slices.IndexFunc(block.slots, func(s Slot) bool { return s.String() == key })
+		if needed >= 0 {
+			slot = block.slots[needed]
+		}
+		chosen := s.choose(expr, slot.Source, ctx)
+		switch {
+		case chosen == nil:
+		case needed < 0:
+			u.Surplus = append(u.Surplus, Assignment{Slot{Name: name, Alias: alias, Source: chosen.Subject.Source}, chosen})
+		case chosen.Subject.Source != slot.Source:
+			s.errorf(expr.Range(), "Wrong provider for the slot", "The module's %q is %s, but %s is %s. Correct required_providers in the module or the stack.",
+				key, slot.Source, chosen.Subject.Address, chosen.Subject.Source)
+		default:
+			u.Providers = append(u.Providers, Assignment{slot, chosen})
+		}
+	}
+	for _, slot := range block.slots {
+		if block.providers[slot.String()] == nil {
+			s.errorf(block.Range, "Missing provider", "The module needs %s (%s), and components inherit none. Add %s = provider.%s.NAME to this block's providers.",
+				slot, slot.Source, slot, slot.Name)
+		}
+	}
+	return !s.diags[before:].HasErrors()
+}
+
+// choose evaluates one entry of a providers argument. It is nil after an error.
+func (s *scope) choose(expr hcl.Expression, source string, ctx *hcl.EvalContext) *ProviderInstance {
+	v, ok := s.compute(expr, ctx)
+	v, _ = v.Unmark()
+	switch {
+	case !ok:
+		return nil
+	case !v.IsKnown():
+		return s.unchosen(expr, source)
+	case v.IsNull() || !v.Type().Equals(providerType):
+		s.errorf(expr.Range(), "Not a provider instance", "Give one instance, such as provider.aws.main, or provider.aws.zone[each.key] for a provider with for_each.")
+		return nil
+	}
+	chosen, _ := v.EncapsulatedValue().(*ProviderInstance)
+	return chosen
+}
+
+// unchosen stands for an instance whose key is not known. It has the parts
+// that all instances share, if the expression can only mean one block.
+func (s *scope) unchosen(expr hcl.Expression, source string) *ProviderInstance {
+	_, from := s.context(expr.Variables())
+	if steps, ok := config.ParseSteps(expr); ok && len(steps) == 3 && steps[0].Name == "provider" {
+		p := s.providers[steps[1].Name+"."+steps[2].Name]
+		ctx, _ := s.context(bodyTraversals(p.body))
+		configured, _ := s.configure(p, placeholder(), ctx, from) // the block reports its own errors
+		return configured
+	}
+	subject := s.providerSubject("provider."+config.ProviderType(source)+"[*]", source, hclfile.Position(expr.Range()))
+	subject.KeyUnknown = true
+	return &ProviderInstance{Subject: subject, Waits: "the choice of its " + subject.Type + " provider " + from.cause()}
+}

@@ -1,0 +1,191 @@
+// Package discover finds the stacks and plain roots in a tree, and tells which
+// of them a set of changed files can affect.
+package discover
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stackgate/stackgate/engine"
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/lang/config"
+)
+
+// Target is a stack or a plain root.
+type Target struct {
+	Kind engine.Kind
+	// Dir is relative to the working directory, with forward slashes.
+	Dir string
+}
+
+// Options says where to look and what to leave out.
+type Options struct {
+	// WorkDir and Repository are absolute, and free of symbolic links.
+	WorkDir, Repository string
+	// Ignored, if set, reports whether git ignores an absolute path.
+	Ignored func(path string) bool
+	// Excluded, if set, reports whether the settings exclude a directory, by its name.
+	Excluded func(dir string) bool
+}
+
+// Tree reads each directory of a file tree at most once.
+// It is not safe for concurrent use.
+type Tree struct {
+	options Options
+	loader  *config.Loader
+	dirs    map[string]*directory
+}
+
+// New returns a tree that has read nothing yet.
+func New(options Options) *Tree {
+	never := func(string) bool { return false }
+	if options.Ignored == nil {
+		options.Ignored = never
+	}
+	if options.Excluded == nil {
+		options.Excluded = never
+	}
+	return &Tree{
+		options: options,
+		loader:  &config.Loader{WorkDir: options.WorkDir, Repository: options.Repository},
+		dirs:    map[string]*directory{},
+	}
+}
+
+// Find returns the targets at or below the paths, sorted. A path that does not
+// exist has none.
+func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Diagnostic) {
+	scope := newWalk(t)
+	named := map[string]bool{}
+	for _, path := range paths {
+		named[scope.start(ctx, t.abs(path))] = true
+	}
+	// Naming a directory overrules the settings, but "." is also what no name means.
+	candidates := slices.DeleteFunc(scope.found, func(dir string) bool {
+		return (!named[dir] || dir == t.options.WorkDir) && t.options.Excluded(t.loader.Name(dir))
+	})
+	t.read(ctx, candidates)
+	roots := t.uncalled(candidates)
+
+	diags := scope.diags
+	if slices.ContainsFunc(roots, func(dir string) bool { return !named[dir] }) {
+		var notes []result.Diagnostic
+		roots, notes = t.withoutOthersModules(ctx, roots, candidates, named)
+		diags = append(diags, notes...)
+	}
+
+	var targets []Target
+	for _, dir := range roots {
+		for _, kind := range t.dir(dir).kinds() {
+			targets = append(targets, Target{Kind: kind, Dir: t.loader.Name(dir)})
+		}
+	}
+	slices.SortFunc(targets, Compare)
+	return targets, diags
+}
+
+// Compare orders targets by name.
+func Compare(a, b Target) int {
+	return cmp.Or(strings.Compare(a.Dir, b.Dir), cmp.Compare(a.Kind, b.Kind))
+}
+
+// uncalled returns the directories that no other of them leads to. Of those
+// that only call each other it keeps one, so that the cycle is planned and fails.
+func (t *Tree) uncalled(dirs []string) []string {
+	called := t.calledBy(dirs)
+	roots := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[dir] })
+	covered := t.calledBy(roots)
+	for _, dir := range dirs {
+		if called[dir] && !covered[dir] {
+			roots = append(roots, dir)
+			maps.Copy(covered, t.calledBy([]string{dir}))
+		}
+	}
+	return roots
+}
+
+// withoutOthersModules drops what is called from the rest of the working
+// directory, or from a test. No checked target covers those, so it says so,
+// and keeps any that has a backend.
+func (t *Tree) withoutOthersModules(ctx context.Context, roots, candidates []string, named map[string]bool) ([]string, []result.Diagnostic) {
+	everywhere := newWalk(t)
+	everywhere.start(ctx, t.options.WorkDir)
+	inScope := setOf(candidates)
+	others := slices.DeleteFunc(everywhere.found, func(dir string) bool { return inScope[dir] })
+	t.read(ctx, others)
+	called := t.calledBy(others)
+	for _, dir := range candidates {
+		maps.Copy(called, setOf(t.dir(dir).testHelpers))
+	}
+
+	var left []string
+	roots = slices.DeleteFunc(roots, func(dir string) bool {
+		if called[dir] && !named[dir] && !t.dir(dir).backend {
+			left = append(left, t.loader.Name(dir))
+			return true
+		}
+		return false
+	})
+	if len(left) == 0 {
+		return roots, nil
+	}
+	return roots, []result.Diagnostic{result.Notef(result.Position{}, "Some modules were not checked",
+		"Only tests, excluded directories or those outside the given paths call these: %s. Name one as a PATH to plan it as a root.",
+		strings.Join(left, ", "))}
+}
+
+// calledBy returns what the directories call, at any depth.
+func (t *Tree) calledBy(dirs []string) map[string]bool {
+	called := map[string]bool{}
+	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
+		for _, callee := range t.dir(queue[0]).calls {
+			if callee != queue[0] && !called[callee] {
+				called[callee] = true
+				queue = append(queue, callee)
+			}
+		}
+	}
+	return called
+}
+
+// Modules returns the names of the directories that the targets call, at any depth.
+func (t *Tree) Modules(targets []Target) map[string]bool {
+	var dirs []string
+	for _, target := range targets {
+		dirs = append(dirs, t.abs(target.Dir))
+	}
+	names := map[string]bool{}
+	for dir := range t.calledBy(dirs) {
+		names[t.loader.Name(dir)] = true
+	}
+	return names
+}
+
+// Holds reports whether the target's directory has files of the target's kind.
+func (t *Tree) Holds(target Target) bool {
+	d := t.dir(t.abs(target.Dir))
+	return target.Kind == engine.Stack && d.stack || target.Kind == engine.Root && d.module
+}
+
+// DeclaresResources reports whether the target has resources, module calls or components.
+func (t *Tree) DeclaresResources(target Target) bool { return t.dir(t.abs(target.Dir)).declares }
+
+// MayDeclare reports whether the target has a root variable, or files that could not be read.
+func (t *Tree) MayDeclare(target Target, variable string) bool {
+	d := t.dir(t.abs(target.Dir))
+	return d.opaque || slices.Contains(d.variables, variable)
+}
+
+func (t *Tree) abs(name string) string { return fspath.Abs(t.options.WorkDir, name) }
+
+func setOf(list []string) map[string]bool {
+	set := make(map[string]bool, len(list))
+	for _, item := range list {
+		set[item] = true
+	}
+	return set
+}
