@@ -6,7 +6,7 @@ pins() {
   case $1 in
     main) printf '%s\n' terraform=1.15.5 opentofu=1.11.5 opa=1.17.0 conftest=0.68.0 regal=0.39.0 \
       actionlint=1.7.12 act=0.2.87 golangci-lint=2.12.2 \
-      terraform-provider-{aws=6.46.0,local=2.9.0,null=3.3.0,random=3.9.0,tls=4.3.0} ;;
+      terraform-provider-{archive=2.8.0,aws=6.46.0,local=2.9.0,null=3.3.0,random=3.9.0,tls=4.3.0} ;;
     oldest) echo terraform=1.10.0 ;;
   esac
 }

@@ -54,8 +54,21 @@ type Finding struct {
 	WaiverReason string `json:"waiver_reason,omitempty"`
 	// Override is the approval that lifted the finding.
 	Override *Override `json:"override,omitempty"`
+	// AlsoNames lists the resources that the message names, or may name, beside Address.
+	AlsoNames *Addresses `json:"-"`
 	// OnUnknown is the rule's own choice, if it made one.
 	OnUnknown OnUnknown `json:"-"`
+}
+
+// Addresses is a sorted list. A finding holds one by a pointer, so as to stay comparable.
+type Addresses []string
+
+// List returns the addresses, of which nil has none.
+func (a *Addresses) List() []string {
+	if a == nil {
+		return nil
+	}
+	return *a
 }
 
 // Override records who lifted a finding, and why.

@@ -22,6 +22,9 @@ type Deployment struct {
 	Schemas []Schema
 	// Variables holds what is known of the root variables' values. A saved plan has none.
 	Variables Object
+	// StateKey is a digest of what chooses the state: the backend, its configuration
+	// and the workspace. It is equal in two checkouts only if they mean one state.
+	StateKey string
 	// Stateless is set when the deployment was planned from nothing: a stack
 	// without state, or a preview of a plain root.
 	Stateless bool

@@ -71,6 +71,9 @@ type Resource struct {
 	// BeforeUnknown lists the paths into Before that are not known, which
 	// happens when Before comes from a configuration instead of a state.
 	BeforeUnknown []Path `json:"-"`
+	// MayShrink lists the paths into After of the sets that have a member with an
+	// unknown part. That may turn out equal to another, so their size is unknown.
+	MayShrink []Path `json:"-"`
 	// IndexUnknown is set for the placeholder of an unknown expansion.
 	IndexUnknown bool `json:"-"`
 	// ReferrersUnknown is set when there may be more referrers than are listed.
@@ -93,6 +96,8 @@ type Resource struct {
 	Prior *Resource `json:"-"`
 	// At is never nil.
 	At Locator `json:"-"`
+	// Tracer is set for every resource that the engine plans.
+	Tracer Tracer `json:"-"`
 }
 
 // Referrer is a resource whose configuration points at another.
@@ -130,6 +135,8 @@ type Provider struct {
 	// Prior is as in Resource.
 	Prior *Provider `json:"-"`
 	At    Locator   `json:"-"`
+	// Tracer is nil unless the provider's block is at hand.
+	Tracer Tracer `json:"-"`
 }
 
 // Module is a module call, component or embedded stack. Its JSON form is the
