@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -75,6 +76,10 @@ func (m *Module) add(block *Block) hcl.Diagnostics {
 	switch block.Type {
 	case "terraform":
 		m.Settings = append(m.Settings, block)
+		// Override files come last, and replace the block whole.
+		for _, backend := range append(nested(block.Bodies[0], "backend", "type"), nested(block.Bodies[0], "cloud")...) {
+			m.Backend = &Backend{NewBlock(backend), append(slices.Clip(backend.Labels), backend.Type)[0]}
+		}
 		return m.addRequirements(block)
 	case "locals":
 		for name, attr := range block.Attributes() {

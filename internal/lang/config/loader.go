@@ -29,35 +29,6 @@ type Loader struct {
 	modules sync.Map // directory → func() (*Module, hcl.Diagnostics)
 }
 
-// LockFile is the name of the dependency lock file.
-const LockFile = ".terraform.lock.hcl"
-
-// IsFile reports whether Terraform or OpenTofu reads a file of this name as configuration.
-func IsFile(name string) bool {
-	_, ext := splitName(name)
-	return ext != "" && !Ignored(name)
-}
-
-// IsVarFile reports whether Terraform loads a var file of this name without being told to.
-func IsVarFile(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
-}
-
-// Ignored reports whether a name is that of a hidden file or an editor's backup.
-func Ignored(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#")
-}
-
-func splitName(name string) (stem, ext string) {
-	for _, ext := range []string{".tf", ".tf.json", ".tofu", ".tofu.json"} {
-		if stem, ok := strings.CutSuffix(name, ext); ok {
-			return stem, ext
-		}
-	}
-	return name, ""
-}
-
 // Name is what ranges and reports call an absolute path.
 func (l *Loader) Name(path string) string { return fspath.Name(l.WorkDir, path) }
 
@@ -116,18 +87,32 @@ func (l *Loader) Module(dir string) (*Module, hcl.Diagnostics) {
 }
 
 func (l *Loader) load(dir string) (*Module, hcl.Diagnostics) {
+	entries, _ := os.ReadDir(dir)
+	hasTwin := func(name string) bool {
+		other, _ := twin(name)
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == other })
+	}
 	files, diags := l.ReadDir(dir, func(name string) bool {
-		stem, ext := splitName(name)
-		if ext == "" || strings.HasPrefix(ext, ".tofu") {
-			return ext != "" && l.OpenTofu
+		if _, isTofu := twin(name); isTofu {
+			return l.OpenTofu
 		}
-		if l.OpenTofu {
-			_, err := os.Lstat(filepath.Join(dir, stem+strings.Replace(ext, ".tf", ".tofu", 1)))
-			return err != nil
-		}
-		return true
+		return IsFile(name) && (!l.OpenTofu || !hasTwin(name))
 	})
 	module, more := decode(dir, files)
+	var auto []string
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		switch _, isTofu := twin(name); {
+		case isTofu && IsFile(name) && !entry.IsDir():
+			module.TofuFiles = append(module.TofuFiles, TofuFile{Name: l.Name(path), Twin: hasTwin(name)})
+		case !IsVarFile(name):
+		case strings.Contains(name, ".auto."):
+			auto = append(auto, path)
+		default:
+			module.VarFiles = append(module.VarFiles, path)
+		}
+	}
+	module.VarFiles = append(module.VarFiles, auto...)
 	return module, diags.Extend(more)
 }
 

@@ -29,6 +29,27 @@ type Module struct {
 	// Settings are the terraform blocks.
 	Settings                        []*Block
 	Moved, Removed, Imports, Checks []*Block
+	// Backend is the backend or cloud block that counts, or nil.
+	Backend *Backend
+	// VarFiles are the absolute paths of the var files that Terraform loads unasked, weakest first.
+	VarFiles []string
+	// TofuFiles are the files that only OpenTofu reads, whether or not they were loaded.
+	TofuFiles []TofuFile
+}
+
+// Backend says where a root's state is kept.
+type Backend struct {
+	*Block
+	// Type is a backend block's label, or "cloud".
+	Type string
+}
+
+// TofuFile is a .tofu or .tofu.json file.
+type TofuFile struct {
+	// Name is the file's name in ranges.
+	Name string
+	// Twin is set when there is a .tf file of the same name, which Terraform reads instead.
+	Twin bool
 }
 
 // File is a parsed configuration file.
