@@ -138,7 +138,7 @@ func (j *job) prepare(ctx context.Context, scratch string) error {
 }
 
 func (j *job) lendHost() {
-	host := &j.opts.Host
+	host := &j.opts
 	host.Env, host.Commit, host.Secrets = j.Env, j.event.commit, &result.Secrets{}
 	for _, secret := range []string{j.token, basicAuth(j.token), j.runner.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), j.runner.Getenv("ACTIONS_RUNTIME_TOKEN")} {
 		host.Secrets.Add(secret)
@@ -179,9 +179,10 @@ func (j *job) identityToken(ctx context.Context, audiences []string) (string, er
 }
 
 func (j *job) check(ctx context.Context) *result.Result {
-	r := gate.Check(ctx, j.opts)
+	r, _ := gate.Check(ctx, j.opts)
 	if j.alsoOwnGate {
-		addFindings(r, gate.Check(ctx, j.ownGate()))
+		own, _ := gate.Check(ctx, j.ownGate())
+		addFindings(r, own)
 	}
 	return r
 }

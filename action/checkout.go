@@ -28,7 +28,7 @@ type checkout struct {
 // openCheckout hands git the token through the environment of its own commands,
 // so that it is never in a file or an argument that Terraform could read.
 func (j *job) openCheckout() *checkout {
-	repo := git.Find(j.opts.WorkDir, j.Env)
+	repo := git.Find(j.opts.Dir, j.Env)
 	if repo == nil {
 		return nil
 	}
@@ -40,7 +40,7 @@ func (j *job) openCheckout() *checkout {
 		header := "http." + j.serverURL() + "/.extraheader"
 		repo.Env = withGitConfig(withGitConfig(repo.Env, header, ""), header, "Authorization: Basic "+basicAuth(j.token))
 	}
-	dir, _ := filepath.Rel(repo.Top, j.opts.WorkDir)
+	dir, _ := filepath.Rel(repo.Top, j.opts.Dir)
 	return &checkout{Repo: repo, dir: filepath.ToSlash(dir)}
 }
 

@@ -70,7 +70,7 @@ func (j *job) readInputs() error {
 		}
 	})
 	j.token = cmp.Or(j.token, j.runner.Getenv("GITHUB_TOKEN"))
-	j.opts.WorkDir = fspath.Abs(j.workspace(), j.directory)
+	j.opts.Dir = fspath.Abs(j.workspace(), j.directory)
 	j.relateToWorkDir(j.opts.Policies, j.opts.Data, j.opts.Paths)
 	j.opts.Config, j.opts.State, j.opts.Terraform = j.related(j.opts.Config), j.related(j.opts.State), j.related(j.opts.Terraform)
 	return errors.Join(errs...)
@@ -91,7 +91,7 @@ func (j *job) related(name string) string {
 	if err != nil || !filepath.IsAbs(name) || !filepath.IsLocal(inside) {
 		return name
 	}
-	rel, _ := filepath.Rel(j.opts.WorkDir, name)
+	rel, _ := filepath.Rel(j.opts.Dir, name)
 	return "." + string(filepath.Separator) + rel
 }
 

@@ -34,7 +34,7 @@ func (j *job) publish(ctx context.Context, r *result.Result) int {
 	}
 	format := report.Format(cmp.Or(j.opts.Format, string(report.Text)))
 	if j.opts.Output != "" && j.opts.Output != "-" {
-		unsaved(j.save(fspath.Abs(j.opts.WorkDir, j.opts.Output), format, r))
+		unsaved(j.save(fspath.Abs(j.opts.Dir, j.opts.Output), format, r))
 		format = report.Text
 	}
 	unsaved(j.saveOutputs(r))

@@ -58,7 +58,7 @@ func (j *job) merge(ctx context.Context) *result.Result {
 	}
 	opts := j.opts
 	opts.Paths = nil
-	err := filepath.WalkDir(fspath.Abs(opts.WorkDir, j.results), func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(fspath.Abs(opts.Dir, j.results), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && filepath.Ext(path) == ".json" {
 			opts.Paths = append(opts.Paths, path)
 		}

@@ -111,7 +111,7 @@ func (r *run) checkOut(ctx context.Context, ref string, paths []string) (*checko
 	}
 	// The folder keeps its name, since configurations take names from basename(path.cwd).
 	base := &checkout{commit: commit, top: filepath.Join(scratch, filepath.Base(r.repo.Top)), ignored: r.ignored(ctx)}
-	base.workDir = filepath.Join(base.top, strings.TrimPrefix(r.WorkDir, r.repo.Top))
+	base.workDir = filepath.Join(base.top, strings.TrimPrefix(r.Dir, r.repo.Top))
 	if err := r.repo.Export(ctx, commit, base.top); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -9,7 +10,16 @@ import (
 )
 
 // Check plans the targets and judges them. Whatever goes wrong is in the result.
-func Check(ctx context.Context, o Options) *result.Result {
+// The error is set only with the verdict error.
+func Check(ctx context.Context, o Options) (*result.Result, error) {
+	r := check(ctx, o)
+	if r.Verdict == result.Error {
+		return r, errors.New("not everything could be checked")
+	}
+	return r, nil
+}
+
+func check(ctx context.Context, o Options) *result.Result {
 	return execute(ctx, o, func(r *run, ctx context.Context) {
 		s := r.selectJobs(ctx)
 		if s == nil {

@@ -43,15 +43,15 @@ deny contains data.message if input.after.input == 1
 )
 
 func planOptions(t *testing.T, archive string) Options {
-	return Options{Plan: "plan.json", Data: []string{"facts"}, Host: Host{WorkDir: testenv.Dir(t, savedPlan+archive), Env: testenv.Env(t)}}
+	return Options{Plan: "plan.json", Data: []string{"facts"}, Dir: testenv.Dir(t, savedPlan+archive), Env: testenv.Env(t)}
 }
 
 func TestAChangeCannotWeakenItsOwnGate(t *testing.T) {
 	o := planOptions(t, waiver+strings.NewReplacer("== 1", "== 2", "trusted", "changed").Replace(strictPolicy))
 	o.TrustDir = testenv.Dir(t, strictPolicy)
-	for _, policies := range [][]string{nil, {"./policy/"}, {filepath.Join(o.WorkDir, "policy")}} {
+	for _, policies := range [][]string{nil, {"./policy/"}, {filepath.Join(o.Dir, "policy")}} {
 		o.Policies = policies
-		got := Check(t.Context(), o)
+		got, _ := Check(t.Context(), o)
 		if got.Verdict != result.Fail || got.Findings[0].Message != "From the trusted data." {
 			t.Errorf("with --policy %v: %+v", policies, got)
 		}
@@ -62,14 +62,14 @@ func TestWaiversFollowTheClock(t *testing.T) {
 	o := planOptions(t, waiver+strictPolicy)
 	for day, want := range map[int]result.Verdict{31: result.Pass, 32: result.Fail} {
 		o.Now = func() time.Time { return time.Date(2030, 1, day, 12, 0, 0, 0, time.UTC) }
-		if got := Check(t.Context(), o); got.Verdict != want {
+		if got, _ := Check(t.Context(), o); got.Verdict != want {
 			t.Errorf("day %d: %+v", day, got)
 		}
 	}
 }
 
 func TestGoverning(t *testing.T) {
-	o := Options{Policies: []string{"builtin", "./rules/", "oci://example.invalid/a:1"}, Data: []string{"facts"}, Host: Host{WorkDir: t.TempDir()}}
+	o := Options{Policies: []string{"builtin", "./rules/", "oci://example.invalid/a:1"}, Data: []string{"facts"}, Dir: t.TempDir()}
 	got := Governing(o, &settings.Settings{Targets: []settings.Target{{Policies: []string{"pci"}}}})
 	if want := []string{".stackgate.hcl", "facts", "pci", "rules"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -77,10 +77,10 @@ func TestGoverning(t *testing.T) {
 }
 
 func TestAStackGetsOnlyWhatTheSettingsList(t *testing.T) {
-	r := newRun(Options{Host: Host{
-		WorkDir: t.TempDir(), Env: []string{"LISTED=a", "EMPTY=", "OTHER=b"},
+	r := newRun(Options{
+		Dir: t.TempDir(), Env: []string{"LISTED=a", "EMPTY=", "OTHER=b"},
 		IdentityToken: func(context.Context, []string) (string, error) { return "signed.token", nil },
-	}})
+	})
 	r.settings = &settings.Settings{Audiences: []string{"aws"}, StoreKeys: []string{"LISTED", "EMPTY"}}
 	outside := r.outside()
 	if len(outside.Store) != 1 || outside.Store["LISTED"] != "a" {
@@ -98,7 +98,7 @@ func TestAStackGetsOnlyWhatTheSettingsList(t *testing.T) {
 
 func TestBlocking(t *testing.T) {
 	deny, unknown := result.OutcomeDeny, result.OutcomeUnknown
-	block, forkPreview := Options{OnUnknown: result.UnknownBlocks}, Options{Preview: true, Host: Host{PullRequest: &result.PullRequest{Fork: true}}}
+	block, forkPreview := Options{OnUnknown: result.UnknownBlocks}, Options{Preview: true, PullRequest: &result.PullRequest{Fork: true}}
 	for name, c := range map[string]struct {
 		options Options
 		finding result.Finding
@@ -123,7 +123,7 @@ func TestBlocking(t *testing.T) {
 
 func TestAPanicIsAnErrorAndCleansUp(t *testing.T) {
 	cleaned := false
-	got := execute(t.Context(), Options{Host: Host{WorkDir: t.TempDir(), Env: []string{"DB_PASSWORD=plumtree42"}}}, func(r *run, _ context.Context) {
+	got := execute(t.Context(), Options{Dir: t.TempDir(), Env: []string{"DB_PASSWORD=plumtree42"}}, func(r *run, _ context.Context) {
 		r.later(func() error { cleaned = true; return nil })
 		panic("with plumtree42")
 	})
@@ -133,7 +133,7 @@ func TestAPanicIsAnErrorAndCleansUp(t *testing.T) {
 }
 
 func TestWorkThatIgnoresTheTimeoutIsLeftBehind(t *testing.T) {
-	o := Options{Timeout: time.Minute, Host: Host{WorkDir: os.TempDir(), Commit: "abc"}}
+	o := Options{Timeout: time.Minute, Dir: os.TempDir(), Commit: "abc"}
 	synctest.Test(t, func(t *testing.T) {
 		stuck := make(chan struct{})
 		defer close(stuck)

@@ -91,7 +91,7 @@ func (r *run) selectSavedPlan(s *selection, paths []string) *selection {
 
 func (r *run) engineTarget(target discover.Target, own settings.Target, shared bool) engine.Target {
 	t := engine.Target{
-		Kind: target.Kind, Dir: target.Dir, WorkDir: r.WorkDir, Workspace: own.Workspace,
+		Kind: target.Kind, Dir: target.Dir, WorkDir: r.Dir, Workspace: own.Workspace,
 		Destroy: r.Destroy, Preview: r.Preview, Progress: r.progress,
 	}
 	if t.Repository = r.top(); !fspath.Within(t.Repository, r.abs(t.Dir)) {

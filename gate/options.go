@@ -45,15 +45,9 @@ type Options struct {
 	Format string
 	Output string
 
-	Host
-}
-
-// Host is what a run gets from the program around it, and not from flags.
-// Only WorkDir is required.
-type Host struct {
-	// WorkDir is absolute.
-	WorkDir string
-	// Env is the whole environment, as KEY=value.
+	// Dir is the working directory. Empty is the process's own.
+	Dir string
+	// Env is the whole environment, as KEY=value. Nil is the process's own.
 	Env   []string
 	Stdin io.Reader
 	Now   func() time.Time

@@ -14,7 +14,7 @@ import (
 )
 
 func (r *run) newTree(ctx context.Context) *discover.Tree {
-	return discover.New(discover.Options{WorkDir: r.WorkDir, Repository: r.top(), Ignored: r.ignored(ctx), Excluded: r.settings.Excludes})
+	return discover.New(discover.Options{WorkDir: r.Dir, Repository: r.top(), Ignored: r.ignored(ctx), Excluded: r.settings.Excludes})
 }
 
 // ignored asks git only when the first question comes. If git cannot answer,

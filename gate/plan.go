@@ -68,7 +68,7 @@ func (r *run) plan(ctx context.Context, e *engine.Engine, j *job) *result.Plan {
 // compare lays the base's plan beside the head's.
 func (r *run) compare(j *job, plan, base *result.Plan, target engine.Target) {
 	comparison := baseline.Comparison{
-		Head: baseline.Side{Plan: plan, WorkDir: r.WorkDir, Repository: r.top()},
+		Head: baseline.Side{Plan: plan, WorkDir: r.Dir, Repository: r.top()},
 		Base: baseline.Side{Plan: base, WorkDir: target.WorkDir, Repository: target.Repository},
 	}
 	if j.head != nil {

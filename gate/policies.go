@@ -95,7 +95,7 @@ func (l *library) loadFor(ctx context.Context, jobs []*job) (needs result.Needs,
 func (l *library) options(ctx context.Context, sources []string) (policy.Options, bool) {
 	access := l.settings.Access
 	options := policy.Options{
-		WorkDir: l.WorkDir, Namespaces: l.Namespaces, AllNamespaces: l.AllNamespaces, Rules: l.ruleSettings(),
+		WorkDir: l.Dir, Namespaces: l.Namespaces, AllNamespaces: l.AllNamespaces, Rules: l.ruleSettings(),
 		Allow: policy.Allow{HTTPSend: access.HTTPSend, LookupIPAddr: access.LookupIPAddr},
 		Run:   l.settings.RunMetadata, Commit: l.Commit, Now: l.Now(), Print: l.log,
 	}
@@ -133,7 +133,7 @@ func (l *library) fetch(ctx context.Context, source string) *policysource.Folder
 	if folder, ok := l.fetched[source]; ok {
 		return folder
 	}
-	value, workDir := source, l.WorkDir
+	value, workDir := source, l.Dir
 	if !policysource.IsRemote(source) && l.trusted(source) != l.abs(source) {
 		value, workDir = l.name(l.abs(source)), l.TrustDir
 	}

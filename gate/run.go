@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -46,13 +47,17 @@ func newRun(o Options) *run {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	if resolved, err := filepath.EvalSymlinks(o.WorkDir); err == nil {
-		o.WorkDir = resolved
+	if o.Env == nil {
+		o.Env = os.Environ()
+	}
+	o.Dir, _ = filepath.Abs(o.Dir)
+	if resolved, err := filepath.EvalSymlinks(o.Dir); err == nil {
+		o.Dir = resolved
 	}
 	if o.OnUnknown == "" && o.Preview && o.PullRequest != nil && o.PullRequest.Fork {
 		o.OnUnknown = result.UnknownBlocks
 	}
-	return &run{Options: o, repo: git.Find(o.WorkDir, o.Env), redactor: redact.New(o.Secrets), result: Failed(), quotesSource: true,
+	return &run{Options: o, repo: git.Find(o.Dir, o.Env), redactor: redact.New(o.Secrets), result: Failed(), quotesSource: true,
 		rules: map[string]policy.Rule{}}
 }
 
@@ -142,7 +147,7 @@ func (r *run) top() string {
 	return r.repo.Top
 }
 
-func (r *run) abs(name string) string { return fspath.Abs(r.WorkDir, name) }
+func (r *run) abs(name string) string { return fspath.Abs(r.Dir, name) }
 
 // name is what reports call an absolute path.
-func (r *run) name(path string) string { return fspath.Name(r.WorkDir, path) }
+func (r *run) name(path string) string { return fspath.Name(r.Dir, path) }

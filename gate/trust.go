@@ -71,7 +71,7 @@ func (r *run) trusted(name string) string {
 // counterpart finds a path in another checkout, given the directory there that
 // stands for WorkDir. What lies outside the repository is the same for both.
 func (r *run) counterpart(workDir, name string) string {
-	top, path := cmp.Or(r.top(), r.WorkDir), r.abs(name)
+	top, path := cmp.Or(r.top(), r.Dir), r.abs(name)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && !fspath.Within(top, path) {
 		path = resolved
 	}

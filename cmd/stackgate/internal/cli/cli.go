@@ -39,7 +39,7 @@ type app struct {
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, system System) (code int) {
 	a := &app{System: system, stdout: &checkedWriter{w: system.Stdout}}
-	a.options.Host = gate.Host{WorkDir: system.WorkDir, Env: system.Env, Stdin: system.Stdin, Secrets: &result.Secrets{}}
+	a.options = gate.Options{Dir: system.WorkDir, Env: system.Env, Stdin: system.Stdin, Secrets: &result.Secrets{}}
 	defer func() {
 		if cause := recover(); cause != nil {
 			a.complain(gate.Crash(cause, ""))

@@ -45,7 +45,10 @@ Exit codes: 0 passed, 1 a finding blocks, 2 something could not be checked.`,
   terraform show -json tfplan | stackgate check --plan - .
   stackgate check --changed-since origin/main --base origin/main`,
 		ValidArgsFunction: directories,
-		Run:               a.judging(gate.Check),
+		Run: a.judging(func(ctx context.Context, o gate.Options) *result.Result {
+			r, _ := gate.Check(ctx, o)
+			return r
+		}),
 	}
 	a.options.Bind(command.Flags())
 	return command
