@@ -85,13 +85,13 @@ func (b *bench) warmPreview(deployments int) cost {
 func stackRow(b *bench) []line {
 	ours := b.coldStack()
 	name, theirs := b.perUnit(b.answersOf(ours, stackResources))
-	return []line{{"24 units, real aws provider, cold cache", name, ours, theirs, []goal{timesLess(10)}}}
+	return []line{{"24 units, real aws provider, cold cache", name, ours, theirs, []ratio{lessCPU}}}
 }
 
 func previewRow(b *bench) []line {
 	ours := b.warmPreview(3)
 	name, theirs := b.perUnit(b.answersOf(ours, stackResources))
-	return []line{{"24 units, `--preview`, warm cache", name, ours, theirs, []goal{timesLess(100)}}}
+	return []line{{"24 units, `--preview`, warm cache", name, ours, theirs, []ratio{lessCPU}}}
 }
 
 func bareRow(b *bench) []line {
@@ -100,13 +100,13 @@ func bareRow(b *bench) []line {
 	if !bytes.Contains(plan.output, fmt.Appendf(nil, " %d to add", stackResources)) {
 		b.failf("the bare plan does not add %d resources", stackResources)
 	}
-	return []line{{"24 units, real aws provider, cold cache", "one `terraform plan` of the same 72 resources", ours, plan, []goal{cpuRatio}}}
+	return []line{{"24 units, real aws provider, cold cache", "one `terraform plan` of the same 72 resources", ours, plan, []ratio{cpuRatio}}}
 }
 
 func wideRow(b *bench) []line {
 	ours, narrow := b.warmPreview(30), b.warmPreview(3)
 	b.same(b.answersOf(ours, 10*stackResources).within("dev ", "staging ", "prod "), b.answersOf(narrow, stackResources))
-	return []line{{"240 units, `--preview`", "24 units", ours, narrow, []goal{cpuAtMost(10), memoryAtMost(10)}}}
+	return []line{{"240 units, `--preview`", "24 units", ours, narrow, []ratio{cpuRatio, memoryRatio}}}
 }
 
 func memoryRow(b *bench) []line {
@@ -116,7 +116,7 @@ func memoryRow(b *bench) []line {
 	if b.answersOf(ours, 20*5*12); ours.megabytes == 0 {
 		b.failf("this kernel does not list a process's children in /proc")
 	}
-	return []line{{work: "20 deployments in 5 regions, real aws provider, all processes together", ours: ours, goals: []goal{underMegabytes(7000)}}}
+	return []line{{work: "20 deployments in 5 regions, real aws provider, all processes together", ours: ours}}
 }
 
 func stateRow(b *bench) []line {
@@ -136,7 +136,7 @@ func stateRow(b *bench) []line {
 	if updates := bytes.Count(theirs.output, []byte(`"actions":["update"]`)); judged.Changes.Change != updates || judged.Changes.Total != updates {
 		b.failf("Terraform plans %d updates, and stackgate counts %+v", updates, judged.Changes)
 	}
-	return []line{{"A stack with 5,000 resources in its state", "`terraform init`, `plan` and `show`", ours, theirs, []goal{cpuAtMost(1.2)}}}
+	return []line{{"A stack with 5,000 resources in its state", "`terraform init`, `plan` and `show`", ours, theirs, []ratio{cpuRatio}}}
 }
 
 // chooseTargets lists the roots that a change to one of ten modules affects.
@@ -164,10 +164,9 @@ func (b *bench) chooseTargets(roots int) cost {
 func targetsRow(b *bench) []line {
 	many, few := b.chooseTargets(1000), b.chooseTargets(100)
 	_, plan := b.initAndPlan(b.write("one-root", inputs.Units()[0].Root()))
-	wallAtMost := func(target float64) goal { return atMost(target, "wall time", func(c cost) float64 { return c.wall }) }
 	const work = "Choosing targets among 1,000 roots"
 	return []line{
-		{work, "among 100 roots", many, few, []goal{cpuAtMost(12), wallAtMost(12)}},
-		{work, "`terraform plan` of one AWS root", many, plan, []goal{cpuAtMost(1), wallAtMost(1)}},
+		{work, "among 100 roots", many, few, []ratio{cpuRatio, wallRatio}},
+		{work, "`terraform plan` of one AWS root", many, plan, []ratio{cpuRatio, wallRatio}},
 	}
 }

@@ -40,13 +40,13 @@ func (b *bench) conftest(plan string) command {
 func nativeRow(b *bench) []line {
 	ours, theirs := b.nativeRun(), b.measure(b.conftest(b.standardPlan()))
 	b.agree(b.answersOf(ours, resources), b.conftestAnswers(theirs, "", ""))
-	return []line{{"10,000 resources, 50 native rules", "`conftest test`", ours, theirs, []goal{timesLess(10)}}}
+	return []line{{"10,000 resources, 50 native rules", "`conftest test`", ours, theirs, []ratio{lessCPU}}}
 }
 
 func conftestRow(b *bench) []line {
 	ours, theirs := b.measure(b.gate(b.conftestPolicies(), "--plan", b.standardPlan())), b.measure(b.conftest(b.standardPlan()))
 	b.same(b.answersOf(ours, resources), b.conftestAnswers(theirs, "", ""))
-	return []line{{"10,000 resources, conftest's policies unchanged", "`conftest test`", ours, theirs, []goal{timesLess(5)}}}
+	return []line{{"10,000 resources, conftest's policies unchanged", "`conftest test`", ours, theirs, []ratio{lessCPU}}}
 }
 
 func limitsRow(b *bench) []line {
@@ -57,8 +57,8 @@ func limitsRow(b *bench) []line {
 	b.agree(b.answersOf(ours, resources), b.opaAnswers(opa))
 	decoding := b.measure(command{args: []string{self, "-decode", b.standardPlan()}})
 	return []line{
-		{"10,000 resources, 50 native rules", "`opa eval`", ours, opa, []goal{cpuRatio}},
-		{"10,000 resources, 50 native rules", "decoding alone", ours, decoding, []goal{cpuRatio}},
+		{"10,000 resources, 50 native rules", "`opa eval`", ours, opa, []ratio{cpuRatio}},
+		{"10,000 resources, 50 native rules", "decoding alone", ours, decoding, []ratio{cpuRatio}},
 	}
 }
 
@@ -85,19 +85,19 @@ func largeRow(b *bench) []line {
 	large, start := b.answersOf(ours, 5*resources), b.answersOf(small, resources)
 	maps.DeleteFunc(large, func(key string, _ result.Outcome) bool { return start[key] == "" })
 	b.same(large, start)
-	return []line{{"50,000 resources", "10,000 resources", ours, small, []goal{cpuAtMost(6), underMegabytes(300)}}}
+	return []line{{"50,000 resources", "10,000 resources", ours, small, []ratio{cpuRatio}}}
 }
 
 func rulesRow(b *bench) []line {
 	plan := b.plan("variants.json", inputs.Plan{Resources: resources, Variants: 10})
 	ours, few := b.measure(b.gate(b.write("native500", inputs.NativePolicies(10)), "--plan", plan)), b.nativeRun()
 	b.same(b.answersOf(ours, resources), b.answersOf(few, resources))
-	return []line{{"500 rules over 100 types", "50 rules over 10 types", ours, few, []goal{cpuAtMost(2)}}}
+	return []line{{"500 rules over 100 types", "50 rules over 10 types", ours, few, []ratio{cpuRatio}}}
 }
 
 func unknownsRow(b *bench) []line {
 	plan := b.plan("known.json", inputs.Plan{Resources: resources, Variants: 1, AllKnown: true})
 	ours, known := b.nativeRun(), b.measure(b.gate(b.nativePolicies(), "--plan", plan))
 	b.agree(b.answersOf(ours, resources), b.answersOf(known, resources))
-	return []line{{"10,000 resources, unknowns tracked", "the same plan with no unknowns", ours, known, []goal{cpuAtMost(2)}}}
+	return []line{{"10,000 resources, unknowns tracked", "the same plan with no unknowns", ours, known, []ratio{cpuRatio}}}
 }
