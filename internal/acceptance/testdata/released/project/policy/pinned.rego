@@ -1,0 +1,3 @@
+package stackgate.resource.pinned
+
+deny contains "Pin the size." if input.type == "random_integer"
