@@ -19,7 +19,8 @@ const public, private = "Public:", "private:"
 // apidiff compares types from other packages by their import paths alone. It
 // would call a type that moved behind an alias a break, and miss every change to
 // an internal type that a public signature hands out. Within one package it
-// follows aliases and renames, and compares fields and methods.
+// follows aliases and renames, and compares fields and methods. It still ignores
+// the type arguments of other modules' types, such as iter.Seq's.
 func load(dir string) (*types.Package, error) {
 	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes | packages.NeedModule}, "./...")
 	if err != nil {

@@ -51,6 +51,7 @@ func Env(t testing.TB) []string {
 		"AWS_ENDPOINT_URL=http://127.0.0.1:9",
 		"AWS_MAX_ATTEMPTS=1",
 		"ACT_DISABLE_VERSION_CHECK=1",
+		"GORACE=atexit_sleep_ms=0", // A program built with -race would wait a second at each exit.
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
