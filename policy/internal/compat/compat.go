@@ -11,8 +11,10 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/policy/internal/compat/configfile"
 	"github.com/stackgate/stackgate/policy/internal/compat/reach"
 	"github.com/stackgate/stackgate/policy/internal/jsonast"
+	"github.com/stackgate/stackgate/policy/internal/reads"
 	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
 )
@@ -39,7 +41,8 @@ type Set struct {
 	config Config
 	groups []*group
 	// shape is what any group reads of a plan.
-	shape *jsonast.Shape
+	shape    *jsonast.Shape
+	readable configfile.Files
 }
 
 // Rule describes a whole-plan rule.
@@ -72,6 +75,8 @@ type check struct {
 	exceptions *sandbox.Query
 	suffix     string
 	query      *sandbox.Query
+	// shape is what it reads of a plan.
+	shape *jsonast.Shape
 }
 
 // Load finds the policies of each tool and compiles them. The set is never
@@ -84,7 +89,7 @@ func Load(ctx context.Context, config Config) (*Set, []result.Diagnostic) {
 	groups := slices.Concat(lib.hcpGroups(), lib.scalrGroups(&diags), lib.spaceliftGroups())
 	groups = append(groups, lib.conftestGroups(config, &diags)...)
 
-	s := &Set{config: config, shape: &jsonast.Shape{}}
+	s := &Set{config: config, shape: &jsonast.Shape{}, readable: lib.readable}
 	for _, g := range groups {
 		diags = append(diags, g.compile(ctx, lib)...)
 		if g.program != nil && len(g.checks) > 0 {
@@ -131,18 +136,21 @@ func (g *group) compile(ctx context.Context, lib *library) []result.Diagnostic {
 	diags = append(diags, g.dropMisfits()...)
 
 	var documents []ast.Ref
+	g.shape = &jsonast.Shape{}
+	// The analysis must see the loops as they were written, before IndexByType.
+	analyzer := reads.New(program.Compiler)
 	for _, c := range g.checks {
 		c.query = program.Query(c.ref)
-		documents = append(documents, c.ref)
+		own := []ast.Ref{c.ref}
 		exceptions := c.exceptionRef()
 		if g.tool == conftest && len(program.Compiler.GetRulesWithPrefix(exceptions)) > 0 {
 			c.exceptions = program.Query(exceptions)
-			documents = append(documents, exceptions)
+			own = append(own, exceptions)
 		}
+		c.shape, documents = g.tool.shapeOf(analyzer, program.Compiler, own), append(documents, own...)
+		g.shape.Merge(c.shape)
 	}
 	g.reach = reach.Of(program.Compiler, documents...)
-	// The analysis must see the loops as they were written.
-	g.shape = g.tool.shapeOf(program.Compiler, documents)
 	g.indexed = g.reach.IndexByType(g.tool.inputRef(resourceChanges))
 	return append(diags, g.missingData()...)
 }

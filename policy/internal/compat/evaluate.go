@@ -49,33 +49,27 @@ func (e *evaluation) judge(ctx context.Context) (findings []result.Finding, err 
 	if e.shape.Field(resourceChanges) != nil && e.plan.changes().Len() == 0 && e.unit.Changes.Add+e.unit.Changes.Change > 0 {
 		return nil, errors.New("its standard plan lists none of its changes")
 	}
-	// Equal findings would get the same id.
-	seen := map[result.Finding]bool{}
+	var all []finding
 	for _, g := range e.groups {
 		surroundings, err := e.surroundings(g.tool, e.run)
 		if err != nil {
-			return findings, err
+			return merged(all), err
 		}
 		e.diags = append(e.diags, g.missingFacts(surroundings)...)
 		answers, failures := e.ask(ctx, g, g.checks, g.input(e.plan, surroundings))
 		if ctx.Err() != nil {
-			return findings, context.Cause(ctx)
+			return merged(all), context.Cause(ctx)
 		}
 		e.warnOf(failures)
 		var found []finding
 		for _, a := range answers {
 			found = append(found, e.findings(ctx, g, a)...)
 		}
+		e.ruleOutNamesakes(ctx, g, surroundings, found)
 		e.markExisting(ctx, g, surroundings, found)
-		for _, f := range found {
-			key := result.Finding{Rule: f.Rule, Address: f.Address, Message: f.Message, Level: f.Level}
-			if !seen[key] {
-				seen[key] = true
-				findings = append(findings, f.Finding)
-			}
-		}
+		all = append(all, found...)
 	}
-	return append(findings, e.undecided()...), nil
+	return append(merged(all), e.undecided()...), nil
 }
 
 // answer is what one check gave.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,8 @@ type finding struct {
 	check    *check
 	member   *ast.Term
 	mentions []mention.Mention
+	// namesakes are what the same words may name as well.
+	namesakes []mention.Mention
 }
 
 func (e *evaluation) finding(c *check, outcome result.Outcome, at result.Position, message string) result.Finding {
@@ -81,8 +84,9 @@ func (g *group) message(member *ast.Term) (string, error) {
 func (e *evaluation) denial(ctx context.Context, c *check, member *ast.Term, message string) finding {
 	f := finding{check: c, member: member}
 	for _, text := range texts(member) {
-		f.mentions = append(f.mentions, e.finder.In(text)...)
+		f.mentions, f.namesakes = append(f.mentions, e.finder.In(text)...), append(f.namesakes, e.finder.Namesakes(text)...)
 	}
+	f.mentions = slices.CompactFunc(f.mentions, func(a, b mention.Mention) bool { return a.Address == b.Address })
 	if len(f.mentions) == 0 {
 		f.Finding = e.finding(c, result.OutcomeDeny, e.unitPosition(), message)
 	} else {

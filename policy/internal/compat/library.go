@@ -26,6 +26,7 @@ type library struct {
 	owner map[*source.File]*tool
 
 	sandbox  *sandbox.Sandbox
+	readable configfile.Files
 	builtins map[string]*topdown.Builtin
 }
 
@@ -47,7 +48,7 @@ func newLibrary(config Config) (*library, []result.Diagnostic) {
 			lib.place(f, manifests)
 		}
 	}
-	lib.builtins = readable.Builtins()
+	lib.readable, lib.builtins = readable, readable.Builtins()
 	maps.Copy(lib.builtins, planFileBuiltin())
 	return lib, diags
 }

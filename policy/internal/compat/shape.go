@@ -13,8 +13,7 @@ import (
 var priorOf = map[string]string{"after": "before", "after_sensitive": "before_sensitive"}
 
 // shapeOf is what must be converted of a plan to ask for the documents.
-func (t *tool) shapeOf(compiler *ast.Compiler, documents []ast.Ref) *jsonast.Shape {
-	analyzer := reads.New(compiler)
+func (t *tool) shapeOf(analyzer *reads.Analyzer, compiler *ast.Compiler, documents []ast.Ref) *jsonast.Shape {
 	var all []reads.Read
 	for _, ref := range documents {
 		for _, rule := range compiler.GetRules(ref) {
@@ -36,8 +35,10 @@ func (t *tool) shapeOf(compiler *ast.Compiler, documents []ast.Ref) *jsonast.Sha
 	}
 	shape := reads.Shape(all)
 	if shape.Field(resourceChanges) != nil {
-		// The index by type and the plan before the change are made from these.
-		shape.Add([]string{resourceChanges, jsonast.Each, "type"}, false)
+		// The index by type and the plans that existing.go and names.go ask about are made from these.
+		for _, name := range []string{"type", "address", "previous_address"} {
+			shape.Add([]string{resourceChanges, jsonast.Each, name}, false)
+		}
 		shape.Add([]string{resourceChanges, jsonast.Each, "change", "actions"}, true)
 		shape.Add([]string{resourceChanges, jsonast.Each, "change", "before"}, false)
 		shape.Add([]string{resourceChanges, jsonast.Each, "change", "importing"}, false)

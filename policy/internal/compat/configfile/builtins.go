@@ -17,13 +17,21 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown/builtins"
 	"github.com/open-policy-agent/opa/v1/types"
 	"github.com/open-policy-agent/opa/v1/util"
+	"github.com/tmccombs/hcl2json/convert"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/text"
 )
 
 const maxBytes = 32 << 20
+
+// The built-ins that read files.
+const (
+	readOne      = "parse_config_file"
+	readCombined = "parse_combined_config_files"
+)
 
 var (
 	parsers = map[string]func([]byte) (any, error){"json": parseJSON, "yaml": parseYAML, "hcl2": parseHCL}
@@ -62,8 +70,8 @@ func (f Files) Builtins() map[string]*topdown.Builtin {
 		}
 	}
 	add("parse_config", parseText, types.S, types.S)
-	add("parse_config_file", f.parseOne, types.S)
-	add("parse_combined_config_files", f.parseCombined, types.NewArray(nil, types.S))
+	add(readOne, f.parseOne, types.S)
+	add(readCombined, f.parseCombined, types.NewArray(nil, types.S))
 	return table
 }
 
@@ -124,12 +132,16 @@ func (f Files) parseCombined(caller string, args []*ast.Term) (any, error) {
 	return combined, nil
 }
 
+func (f Files) path(caller, name string) string {
+	return filepath.Join(filepath.Dir(f.Policies[caller]), name)
+}
+
 func (f Files) parseFile(caller, name string) (any, error) {
 	parse := parsers[parserOfExtension[strings.ToLower(filepath.Ext(name))]]
 	if parse == nil {
 		return nil, refusal{fmt.Errorf("stackgate reads only JSON, YAML and HCL files, not %s", name)}
 	}
-	path, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(f.Policies[caller]), name))
+	path, err := filepath.EvalSymlinks(f.path(caller, name))
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		// The path in the error may be that of a temporary checkout.
 		return nil, fmt.Errorf("%s: %w", name, pathErr.Err)
@@ -155,6 +167,20 @@ func contains(root, path string) bool {
 func parseJSON(src []byte) (parsed any, err error) {
 	err = util.UnmarshalJSON(src, &parsed)
 	return parsed, err
+}
+
+// parseHCL uses the converter that conftest does.
+func parseHCL(src []byte) (any, error) {
+	// Under this name its loops stay as they were written. Nothing evaluates them.
+	file, diags := hclfile.ParseBytes(src, "config.tf")
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	converted, err := convert.File(file, convert.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return parseJSON(converted)
 }
 
 // parseYAML gives a list if there are several documents.

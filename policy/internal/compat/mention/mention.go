@@ -29,8 +29,9 @@ type Mention struct {
 
 // Finder looks for the resources of one unit.
 type Finder struct {
-	exact map[string][]*result.Resource
-	loose func() map[string][]*result.Resource
+	exact   map[string][]*result.Resource
+	loose   func() map[string][]*result.Resource
+	endings func() map[string][]Mention
 }
 
 // NewFinder indexes a unit's resources.
@@ -44,6 +45,7 @@ func NewFinder(resources []*result.Resource) *Finder {
 		}
 	}
 	f.loose = sync.OnceValue(func() map[string][]*result.Resource { return looseNames(resources) })
+	f.endings = sync.OnceValue(func() map[string][]Mention { return endings(resources) })
 	return f
 }
 
@@ -67,6 +69,72 @@ func looseNames(resources []*result.Resource) map[string][]*result.Resource {
 	return names
 }
 
+// endings holds, for each way to shorten an address by leaving out modules or
+// keys, the blocks that it fits.
+func endings(resources []*result.Resource) map[string][]Mention {
+	type place struct{ name, block string }
+	names, places := map[string][]Mention{}, map[place]int{}
+	for _, r := range resources {
+		if r.Module == "" && !strings.HasSuffix(r.Address, "]") {
+			continue
+		}
+		path, _ := address.Parse(r.Address)
+		block := path.Static().String()
+		for ; len(path) > 0; path = path[1:] {
+			last := path[len(path)-1:]
+			spellings := []string{
+				path.String(), path.Static().String(),
+				slices.Concat(path.Parent(), last.Static()).String(), slices.Concat(path.Parent().Static(), last).String(),
+			}
+			slices.Sort(spellings)
+			for _, name := range slices.Compact(spellings) {
+				if name == r.Address {
+					continue
+				}
+				if i, seen := places[place{name, block}]; seen {
+					names[name][i].Address, names[name][i].Resources = block, append(names[name][i].Resources, r)
+				} else {
+					places[place{name, block}] = len(names[name])
+					names[name] = append(names[name], Mention{Address: r.Address, Resources: []*result.Resource{r}})
+				}
+			}
+		}
+	}
+	return names
+}
+
+// Namesakes lists what the text may name beside what In finds, since policies
+// often leave out the module.
+func (f *Finder) Namesakes(text string) []Mention {
+	var found []Mention
+	for _, word := range dotted.FindAllString(text, -1) {
+		named, _ := f.resolve(word)
+		name := word
+		if f.exact[word] == nil {
+			name, _ = split(word)
+		}
+		for _, m := range f.endings()[name] {
+			if m.Address != named.Address {
+				found = append(found, m)
+			}
+		}
+	}
+	return found
+}
+
+// split parts a word into the address that it may begin with, and the rest.
+func split(word string) (name, attribute string) {
+	steps := step.FindAllString(word, -1)
+	end := 2
+	for end < len(steps) && steps[end-2] == "module" {
+		end += 2
+	}
+	if end > len(steps) {
+		return "", ""
+	}
+	return strings.Join(steps[:end], "."), strings.Join(steps[end:], ".")
+}
+
 // In lists what the text names, in order.
 func (f *Finder) In(text string) []Mention {
 	var found []Mention
@@ -82,15 +150,8 @@ func (f *Finder) resolve(word string) (Mention, bool) {
 	if resources := f.exact[word]; resources != nil {
 		return Mention{Address: word, Resources: resources}, true
 	}
-	steps := step.FindAllString(word, -1)
-	end := 2
-	for end < len(steps) && steps[end-2] == "module" {
-		end += 2
-	}
-	if end > len(steps) {
-		return Mention{}, false
-	}
-	m := Mention{Address: strings.Join(steps[:end], "."), Attribute: strings.Join(steps[end:], ".")}
+	var m Mention
+	m.Address, m.Attribute = split(word)
 	if m.Resources = f.exact[m.Address]; m.Resources != nil {
 		return m, true
 	}
