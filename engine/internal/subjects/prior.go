@@ -2,6 +2,7 @@ package subjects
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -26,7 +27,14 @@ func (b *builder) setPriors() {
 		}
 		b.restoreReferrers(untouched)
 	}
+	unrecorded := map[*result.Provider]*result.Provider{}
 	for _, i := range untouched {
+		if i.Provider != nil {
+			if unrecorded[i.Provider] == nil {
+				unrecorded[i.Provider] = unrecordedProvider(i.Provider)
+			}
+			i.former().Provider = unrecorded[i.Provider]
+		}
 		if len(i.Unknown) > 0 && b.Preview {
 			prior := i.former()
 			prior.After, prior.Unknown = i.Before, []result.Path{}
@@ -34,6 +42,15 @@ func (b *builder) setPriors() {
 		if i.MovedFrom != "" {
 			rewindAddress(i)
 		}
+	}
+}
+
+// unrecordedProvider is what a plan shows of the provider that a resource used
+// to have: neither which instance it was, nor how that was configured.
+func unrecordedProvider(p *result.Provider) *result.Provider {
+	return &result.Provider{
+		Type: p.Type, Source: p.Source, Config: result.Object("{}"), Unknown: []result.Path{{}}, Literal: []result.Path{},
+		KeyUnknown: true, VersionUnknown: true, Context: p.Context, At: p.At,
 	}
 }
 
@@ -54,27 +71,33 @@ func rewindAddress(i *instance) {
 	}
 }
 
-// asBefore returns a resource with the values that it had before the change.
+// asBefore returns a resource with the address and values that it had before the change.
 func asBefore(r *result.Resource) *result.Resource {
 	before := *r
 	before.After, before.AfterSensitive, before.Unknown = r.Before, r.BeforeSensitive, []result.Path{}
+	before.Address = cmp.Or(r.MovedFrom, r.Address)
 	return &before
 }
 
 // rewindReferrers takes back what the change does to the present referrers.
 func rewindReferrers(i *instance) {
-	if !slices.ContainsFunc(i.Referrers, func(r result.Referrer) bool { return r.Of.Action != result.NoOp }) {
+	changes := func(r result.Referrer) bool {
+		return r.Of.Action != result.NoOp || r.Of.Importing || r.Of.MovedFrom != ""
+	}
+	if !slices.ContainsFunc(i.Referrers, changes) {
 		return
 	}
 	prior := i.former()
 	prior.Referrers = prior.Referrers[:0]
+	named := indexByIdentifier([]*instance{i}, func(i *instance) []byte { return i.Before })
 	for _, r := range i.Referrers {
-		was := rawjson.Get(r.Of.Before, r.Attribute)
+		was, is := rawjson.Get(r.Of.Before, r.Attribute), rawjson.Get(r.After, r.Attribute)
 		switch {
-		case r.Of.Action == result.NoOp:
+		case !changes(r):
 			prior.Referrers = append(prior.Referrers, r)
-		case was == nil:
-		case bytes.Equal(was, rawjson.Get(r.After, r.Attribute)) || mentions(was, i.Before):
+		case was == nil || r.Of.Importing:
+		// If it has the name more often now, the old ones may have been labels that happen to match.
+		case bytes.Equal(was, is) || len(namedIn(was, named)) >= max(1, len(namedIn(is, named))):
 			prior.Referrers = append(prior.Referrers, referrer(asBefore(r.Of), r.Attribute))
 		default:
 			prior.ReferrersUnknown = true

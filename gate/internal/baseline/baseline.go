@@ -25,6 +25,8 @@ type Comparison struct {
 	Head, Base Side
 	// Kept names the deployments that the head's configuration has. The base's others were dropped.
 	Kept []string
+	// Remains gives the place in the head for a dropped deployment that the base declared in a file.
+	Remains func(file string) result.Position
 }
 
 // Gap is a deployment that the base could not vouch for.
