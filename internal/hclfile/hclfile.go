@@ -2,6 +2,7 @@
 package hclfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,7 +41,7 @@ func ParseBytes(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		}
 		return parseJSON(src, name)
 	}
-	if diags := check(src, name, hclsyntax.LexConfig); diags != nil {
+	if diags := checkLineEnds(src, name).Extend(check(src, name, hclsyntax.LexConfig)); diags != nil {
 		return nil, diags
 	}
 	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
@@ -49,6 +50,27 @@ func ParseBytes(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 		boundLoops(file.Body.(*hclsyntax.Body), src)
 	}
 	return file, diags
+}
+
+// checkLineEnds refuses lines that end in a bare CR. HCL takes that for no line
+// end, so a comment would swallow the rest of the file without a word.
+func checkLineEnds(src []byte, name string) hcl.Diagnostics {
+	bare := func(b []byte) bool { return bytes.Count(b, []byte("\r")) > bytes.Count(b, []byte("\r\n")) }
+	if !bare(src) {
+		return nil
+	}
+	tokens, _ := hclsyntax.LexConfig(src, name, hcl.InitialPos)
+	for _, token := range tokens {
+		written := token.Bytes
+		if token.Type == hclsyntax.TokenComment {
+			written = bytes.TrimSpace(written)
+		}
+		if bare(written) && !bytes.HasPrefix(written, []byte("/*")) {
+			return Errorf(token.Range, "Lines end in a bare CR",
+				"%s has a carriage return with no line feed after it, which HCL does not take for the end of a line. Save it with LF or CRLF line ends.", name)
+		}
+	}
+	return nil
 }
 
 func parseJSON(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
