@@ -35,7 +35,7 @@ const (
 )
 
 // IsFile reports whether a file's name makes its directory a stack.
-func IsFile(name string) bool { return stack.IsFile(name) }
+func IsFile(name string) bool { return config.IsStackFile(name) }
 
 // Load reads the stack in an absolute directory, with its embedded stacks and modules.
 func Load(loader *config.Loader, dir string, download config.Download) (*Stack, hcl.Diagnostics) {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // What one mirror copies before it links instead.
@@ -32,6 +33,9 @@ type Options struct {
 	Top string
 	// WorkDir is the directory that the user's files are named from.
 	WorkDir string
+	// Inputs are the values given to the root's variables, which may be part of a path.
+	// Its automatic var files need not be among them.
+	Inputs []config.Input
 }
 
 // Mirror is one mirror. Add is not safe for concurrent use; the other methods are.

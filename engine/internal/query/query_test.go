@@ -19,7 +19,7 @@ func load(t *testing.T, lists string) *config.Module {
 	t.Helper()
 	loader := &config.Loader{WorkDir: testenv.Dir(t, "-- a.tfquery.hcl --\n"+lists)}
 	root, _ := loader.Module(loader.WorkDir)
-	module, diags := Load(loader, root)
+	module, diags := loader.Query(root)
 	if diags.HasErrors() {
 		t.Fatal(diags)
 	}

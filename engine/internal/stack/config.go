@@ -3,8 +3,6 @@
 package stack
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -76,16 +74,4 @@ type removed struct {
 func (r *removed) ofStack() bool { return r.from[len(r.from)-2].Name == "stack" }
 
 // IsFile reports whether a file's name makes its directory a stack.
-func IsFile(name string) bool {
-	return !config.Ignored(name) && (isComponentFile(name) || isDeploymentFile(name))
-}
-
-func isComponentFile(name string) bool {
-	return hasKind(name, ".tfcomponent") || hasKind(name, ".tfstack")
-}
-
-func isDeploymentFile(name string) bool { return hasKind(name, ".tfdeploy") }
-
-func hasKind(name, kind string) bool {
-	return strings.HasSuffix(name, kind+".hcl") || strings.HasSuffix(name, kind+".json")
-}
+func IsFile(name string) bool { return config.IsStackFile(name) }

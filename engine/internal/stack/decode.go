@@ -2,90 +2,27 @@ package stack
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// schema describes a body. An argument that ends in * is required, and a block
-// is its type followed by the names of its labels.
-func schema(arguments string, blocks ...string) *hcl.BodySchema {
-	s := &hcl.BodySchema{}
-	for argument := range strings.FieldsSeq(arguments) {
-		name, required := strings.CutSuffix(argument, "*")
-		s.Attributes = append(s.Attributes, hcl.AttributeSchema{Name: name, Required: required})
-	}
-	for _, block := range blocks {
-		words := strings.Fields(block)
-		s.Blocks = append(s.Blocks, hcl.BlockHeaderSchema{Type: words[0], LabelNames: words[1:]})
-	}
-	return s
-}
-
-var (
-	componentFile = schema("language", "required_providers", "provider type name", "component name", "stack name",
-		"variable name", "locals", "output name", "removed")
-	componentBlocks = map[string]*hcl.BodySchema{
-		"provider":   schema("for_each", "config"),
-		"component":  schema("source* version for_each inputs providers depends_on"),
-		"stack":      schema("source* version for_each inputs depends_on"),
-		"variable":   schema("type* default description sensitive ephemeral", "validation"),
-		"validation": schema("condition* error_message*"),
-		"output":     schema("type* value description sensitive ephemeral"),
-		"removed":    schema("from* source* version for_each providers inputs", "lifecycle"),
-		"lifecycle":  schema("destroy"),
-	}
-)
-
 // decoder gathers the blocks of several files, and every problem with them.
 type decoder struct {
 	diags    hcl.Diagnostics
-	declared map[string]hcl.Range
+	declared config.Declared
 }
 
 func (d *decoder) errorf(at hcl.Range, summary, detail string, args ...any) {
 	d.diags = d.diags.Extend(hclfile.Errorf(at, summary, detail, args...))
 }
 
-// blocks returns a body's well-formed blocks, leaving out those that repeat a name.
-func (d *decoder) blocks(content *hcl.BodyContent, schemas map[string]*hcl.BodySchema) []*config.Block {
-	var blocks []*config.Block
-	for _, block := range content.Blocks {
-		before := len(d.diags)
-		if i := slices.IndexFunc(block.Labels, func(l string) bool { return !hclsyntax.ValidIdentifier(l) }); i >= 0 {
-			d.errorf(block.LabelRanges[i], "Invalid name",
-				"%q must start with a letter or underscore, and hold only letters, digits, underscores and hyphens.", block.Labels[i])
-		}
-		if expected := schemas[block.Type]; expected != nil {
-			inner, diags := block.Body.Content(expected)
-			if block.Type == "provider" {
-				offerConfigBlock(diags)
-			}
-			d.diags = d.diags.Extend(diags)
-			d.blocks(inner, schemas)
-		}
-		if len(block.Labels) > 0 {
-			d.declare(block.Type+"."+strings.Join(block.Labels, "."), block.DefRange)
-		}
-		if len(d.diags) == before {
-			blocks = append(blocks, config.NewBlock(block))
-		}
-	}
-	return blocks
-}
-
 func (d *decoder) declare(name string, at hcl.Range) {
-	if first, taken := d.declared[name]; taken {
-		d.errorf(at, "Duplicate declaration", "%s is already declared at %s:%d. Rename or remove one.", name, first.Filename, first.Start.Line)
-		return
-	}
-	d.declared[name] = at
+	d.diags = d.diags.Extend(d.declared.Add(name, at))
 }
 
 func (d *decoder) attributes(block *config.Block) []*hcl.Attribute {
@@ -110,22 +47,15 @@ func (d *decoder) flag(block *config.Block, name string, otherwise bool) bool {
 	return value
 }
 
-func decodeConfig(dir string, files []*config.File) (*componentFiles, hcl.Diagnostics) {
+func decodeConfig(dir string, files *config.StackFiles) (*componentFiles, hcl.Diagnostics) {
 	c := &componentFiles{
-		dir: dir, first: hclfile.Start(files[0].Name), providerFunctions: config.ProviderFunctions(files),
+		dir: dir, first: hclfile.Start(files.Files[0].Name), providerFunctions: config.ProviderFunctions(files.Files),
 		required: map[string]*config.Requirement{}, variables: map[string]*config.Variable{}, locals: map[string]*hcl.Attribute{},
 		outputs: map[string]*output{}, providers: map[string]*provider{}, components: map[string]*call{}, stacks: map[string]*call{},
 	}
-	d := &decoder{declared: map[string]hcl.Range{}}
-	for _, file := range files {
-		content, diags := file.Body.Content(componentFile)
-		d.diags = d.diags.Extend(diags)
-		if language := content.Attributes["language"]; language != nil && hcl.ExprAsKeyword(language.Expr) != "TFStack2023" {
-			d.errorf(language.Range, "Invalid language edition", "The only edition is the keyword TFStack2023.")
-		}
-		for _, block := range d.blocks(content, componentBlocks) {
-			d.add(c, block)
-		}
+	d := &decoder{declared: config.Declared{}}
+	for _, block := range files.Blocks {
+		d.add(c, block)
 	}
 	return c, d.diags
 }

@@ -9,18 +9,6 @@ import (
 // DefaultDeployment is the one deployment of a stack that declares none.
 const DefaultDeployment = "default"
 
-var (
-	deploymentFile = schema("", "deployment name", "identity_token name", "store type name", "locals", "upstream_input name",
-		"publish_output name", "deployment_group name", "deployment_auto_approve name", "orchestrate type name")
-	// The blocks that only matter to HCP's approvals are not looked into.
-	deploymentBlocks = map[string]*hcl.BodySchema{
-		"deployment":     schema("inputs destroy import migrate deployment_group"),
-		"identity_token": schema("audience*"),
-		"store":          schema("id name category path"),
-		"upstream_input": schema("type* source*"),
-	}
-)
-
 type deploymentFiles struct {
 	order  []string
 	locals map[string]*hcl.Attribute
@@ -29,27 +17,16 @@ type deploymentFiles struct {
 }
 
 func loadDeployments(loader *config.Loader, dir string) (*deploymentFiles, hcl.Diagnostics) {
-	files, diags := loader.ReadDir(dir, isDeploymentFile)
-	if diags.HasErrors() {
-		return nil, diags
-	}
+	files, diags := loader.Deployments(dir)
 	found := &deploymentFiles{locals: map[string]*hcl.Attribute{}, blocks: map[string]*config.Block{}}
-	d := &decoder{declared: map[string]hcl.Range{}}
-	for _, file := range files {
-		content, diags := file.Body.Content(deploymentFile)
-		d.diags = d.diags.Extend(diags)
-		for _, block := range d.blocks(content, deploymentBlocks) {
-			name := block.Type
-			for _, label := range block.Labels {
-				name += "." + label
-			}
-			found.blocks[name] = block
-			switch block.Type {
-			case "deployment":
-				found.order = append(found.order, block.Labels[0])
-			case "locals":
-				d.locals(block, found.locals)
-			}
+	d := &decoder{diags: diags, declared: config.Declared{}}
+	for _, block := range files.Blocks {
+		found.blocks[block.Address()] = block
+		switch block.Type {
+		case "deployment":
+			found.order = append(found.order, block.Labels[0])
+		case "locals":
+			d.locals(block, found.locals)
 		}
 	}
 	if len(found.order) == 0 {

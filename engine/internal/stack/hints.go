@@ -55,12 +55,3 @@ func attributeHint(node hclsyntax.Node, at hcl.Range, ctx *hcl.EvalContext) stri
 	}
 	return " " + suggest.Hint(step.Name, names(object.Type().AttributeTypes()))
 }
-
-// offerConfigBlock explains the commonest slip of those who come from .tf files.
-func offerConfigBlock(diags hcl.Diagnostics) {
-	for _, d := range diags {
-		if d.Summary == "Unsupported argument" || d.Summary == "Unsupported block type" {
-			d.Detail += " In a stack, a provider's own settings go inside config { }."
-		}
-	}
-}

@@ -47,9 +47,17 @@ func (l *stackLoader) config(dir string, at hcl.Range, above []string, downloade
 	if c, loaded := l.configs[dir]; loaded {
 		return c
 	}
-	c, diags := readConfig(l.loader, dir, at)
 	l.configs[dir] = nil
-	if !diags.HasErrors() {
+	files, diags := l.loader.Components(dir)
+	if len(files.Files) == 0 {
+		if !diags.HasErrors() {
+			diags = hclfile.Errorf(at, "No component files", "%s has no *.tfcomponent.hcl file, so it is not a stack.", l.loader.Name(dir))
+		}
+		l.diags = l.diags.Extend(diags)
+		return nil
+	}
+	c, more := decodeConfig(dir, files)
+	if diags = diags.Extend(more); !diags.HasErrors() {
 		diags = diags.Extend(c.check())
 	}
 	if l.diags = l.diags.Extend(diags); diags.HasErrors() {
@@ -61,17 +69,6 @@ func (l *stackLoader) config(dir string, at hcl.Range, above []string, downloade
 	l.diags = l.diags.Extend(c.checkRemoved())
 	l.configs[dir] = c
 	return c
-}
-
-func readConfig(loader *config.Loader, dir string, at hcl.Range) (*componentFiles, hcl.Diagnostics) {
-	files, diags := loader.ReadDir(dir, isComponentFile)
-	switch {
-	case diags.HasErrors():
-		return nil, diags
-	case len(files) == 0:
-		return nil, hclfile.Errorf(at, "No component files", "%s has no *.tfcomponent.hcl file, so it is not a stack.", loader.Name(dir))
-	}
-	return decodeConfig(dir, files)
 }
 
 func (c *componentFiles) calls() []*call {

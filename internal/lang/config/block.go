@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -34,6 +35,9 @@ type Dynamic struct {
 func NewBlock(b *hcl.Block) *Block {
 	return &Block{Type: b.Type, Labels: b.Labels, Range: b.DefRange, Bodies: []hcl.Body{b.Body}, Keywords: []hcl.Range{b.TypeRange}}
 }
+
+// Address is the block's type and labels, joined by dots.
+func (b *Block) Address() string { return strings.Join(append([]string{b.Type}, b.Labels...), ".") }
 
 // Attribute returns the named argument, or nil. JSON syntax does not tell
 // blocks from arguments, so there it returns a nested block too.

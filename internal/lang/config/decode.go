@@ -12,18 +12,26 @@ import (
 	"github.com/stackgate/stackgate/internal/hclfile"
 )
 
-var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-	{Type: "terraform"}, {Type: "locals"}, {Type: "moved"}, {Type: "removed"}, {Type: "import"},
-	{Type: "variable", LabelNames: []string{"name"}},
-	{Type: "output", LabelNames: []string{"name"}},
-	{Type: "module", LabelNames: []string{"name"}},
-	{Type: "provider", LabelNames: []string{"name"}},
-	{Type: "check", LabelNames: []string{"name"}},
-	{Type: "resource", LabelNames: []string{"type", "name"}},
-	{Type: "data", LabelNames: []string{"type", "name"}},
-	{Type: "ephemeral", LabelNames: []string{"type", "name"}},
-	{Type: "action", LabelNames: []string{"type", "name"}},
-}}
+var (
+	moduleFile = schema("", "terraform", "locals", "moved", "removed", "import", "variable name", "output name", "module name",
+		"provider name", "check name", "resource type name", "data type name", "ephemeral type name", "action type name")
+	queryFile = schema("", "list type name", "provider name", "variable name", "locals")
+)
+
+// schema describes a body. An argument that ends in * is required, and a block
+// is its type followed by the names of its labels.
+func schema(arguments string, blocks ...string) *hcl.BodySchema {
+	s := &hcl.BodySchema{}
+	for argument := range strings.FieldsSeq(arguments) {
+		name, required := strings.CutSuffix(argument, "*")
+		s.Attributes = append(s.Attributes, hcl.AttributeSchema{Name: name, Required: required})
+	}
+	for _, block := range blocks {
+		words := strings.Fields(block)
+		s.Blocks = append(s.Blocks, hcl.BlockHeaderSchema{Type: words[0], LabelNames: words[1:]})
+	}
+	return s
+}
 
 func decode(dir string, files []*File) (*Module, hcl.Diagnostics) {
 	m := &Module{
@@ -48,7 +56,7 @@ func mergeBlocks(files []*File) ([]*Block, hcl.Diagnostics) {
 			if overrides != (stem == "override" || strings.HasSuffix(stem, "_override")) {
 				continue
 			}
-			content, _, more := file.Body.PartialContent(fileSchema)
+			content, _, more := file.Body.PartialContent(moduleFile)
 			diags = diags.Extend(more)
 			for _, parsed := range content.Blocks {
 				block := NewBlock(parsed)
@@ -73,6 +81,7 @@ func mergeBlocks(files []*File) ([]*Block, hcl.Diagnostics) {
 }
 
 func (m *Module) add(block *Block) hcl.Diagnostics {
+	m.blocks = append(m.blocks, block)
 	switch block.Type {
 	case "terraform":
 		m.Settings = append(m.Settings, block)
@@ -104,16 +113,18 @@ func (m *Module) add(block *Block) hcl.Diagnostics {
 	case "check":
 		m.Checks = append(m.Checks, block)
 		for _, scoped := range nested(block.Bodies[0], "data", "type", "name") {
-			m.addResource(NewBlock(scoped))
+			m.add(NewBlock(scoped))
 		}
+	case "list":
+		m.addResource(block, Managed)
 	default:
-		m.addResource(block)
+		m.addResource(block, Mode(block.Type))
 	}
 	return nil
 }
 
-func (m *Module) addResource(block *Block) {
-	r := &Resource{Block: block, Mode: Mode(block.Type), Type: block.Labels[0], Name: block.Labels[1]}
+func (m *Module) addResource(block *Block, mode Mode) {
+	r := &Resource{Block: block, Mode: mode, Type: block.Labels[0], Name: block.Labels[1]}
 	r.Provider.Name, _, _ = strings.Cut(r.Type, "_")
 	if attr := block.Attribute("provider"); attr != nil {
 		if ref, ok := ParseProviderRef(attr.Expr); ok {

@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -21,6 +22,18 @@ type Input struct {
 	Text, From string
 	// Optional inputs may name a variable that is not declared.
 	Optional bool
+}
+
+// EnvironmentInputs picks the TF_VAR_ entries out of KEY=value pairs.
+func EnvironmentInputs(env []string) []Input {
+	var inputs []Input
+	for _, entry := range env {
+		key, text, _ := strings.Cut(entry, "=")
+		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
+			inputs = append(inputs, Input{Name: name, Text: text, From: key, Optional: true})
+		}
+	}
+	return inputs
 }
 
 // ReadInputs reads a variable file at an absolute path.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/stackgate/stackgate/internal/hclfile"
 )
 
-// Loader reads each module once. It is safe for concurrent use.
+// Loader reads every kind of configuration, and parses each file once. It is safe for concurrent use.
 type Loader struct {
 	// WorkDir is the absolute directory that file names in ranges are relative to.
 	WorkDir string
@@ -26,7 +27,25 @@ type Loader struct {
 	// OpenTofu makes x.tofu count, in place of x.tf.
 	OpenTofu bool
 
-	modules sync.Map // directory → func() (*Module, hcl.Diagnostics)
+	dirs sync.Map // directory → *sync.Map of what was loaded from it
+}
+
+// once loads the named part of a directory the first time that it is asked for.
+func once[T any](l *Loader, dir, part string, load func() (T, hcl.Diagnostics)) (T, hcl.Diagnostics) {
+	parts, _ := l.dirs.LoadOrStore(dir, &sync.Map{})
+	first, _ := parts.(*sync.Map).LoadOrStore(part, sync.OnceValues(load))
+	loaded, diags := first.(func() (T, hcl.Diagnostics))()
+	return loaded, slices.Clip(diags)
+}
+
+// Forget frees what was loaded from a directory and those below it. Syntax trees are large, and a run may meet thousands.
+func (l *Loader) Forget(dir string) {
+	l.dirs.Range(func(loaded, _ any) bool {
+		if fspath.Within(dir, loaded.(string)) {
+			l.dirs.Delete(loaded)
+		}
+		return true
+	})
 }
 
 // Name is what ranges and reports call an absolute path.
@@ -45,33 +64,46 @@ func (l *Loader) Escapes(path string) bool {
 	return err != nil || !fspath.Within(top, resolved)
 }
 
+func (l *Loader) list(dir string) ([]fs.DirEntry, hcl.Diagnostics) {
+	return once(l, dir, "entries", func() ([]fs.DirEntry, hcl.Diagnostics) {
+		if l.Escapes(dir) {
+			return nil, l.escaped(dir)
+		}
+		entries, err := os.ReadDir(dir)
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, hclfile.Errorf(hcl.Range{Filename: l.Name(dir)}, "Cannot read directory", "%s: %v.", l.Name(dir), inner.Err)
+		}
+		return entries, nil
+	})
+}
+
 // ReadDir parses the files of an absolute directory whose names are wanted, in order of name.
 func (l *Loader) ReadDir(dir string, wanted func(name string) bool) ([]*File, hcl.Diagnostics) {
-	if l.Escapes(dir) {
-		return nil, l.escaped(dir)
-	}
-	entries, err := os.ReadDir(dir)
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, hclfile.Errorf(hcl.Range{Filename: l.Name(dir)}, "Cannot read directory", "%s: %v.", l.Name(dir), inner.Err)
-	}
+	entries, diags := l.list(dir)
 	var files []*File
-	var diags hcl.Diagnostics
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() || Ignored(entry.Name()) || !wanted(entry.Name()) {
+		if entry.IsDir() || !wanted(entry.Name()) {
 			continue
 		}
-		if !entry.Type().IsRegular() && l.Escapes(path) {
-			diags = diags.Extend(l.escaped(path))
-			continue
-		}
-		parsed, more := hclfile.Parse(path, l.Name(path))
-		diags = diags.Extend(more)
-		if parsed != nil {
-			files = append(files, &File{File: parsed, Path: path, Name: l.Name(path)})
+		file, more := once(l, dir, "/"+entry.Name(), func() (*File, hcl.Diagnostics) { return l.parse(dir, entry) })
+		if diags = diags.Extend(more); file != nil {
+			files = append(files, file)
 		}
 	}
 	return files, diags
+}
+
+func (l *Loader) parse(dir string, entry fs.DirEntry) (*File, hcl.Diagnostics) {
+	path := filepath.Join(dir, entry.Name())
+	if !entry.Type().IsRegular() && l.Escapes(path) {
+		return nil, l.escaped(path)
+	}
+	name := l.Name(path)
+	parsed, diags := hclfile.Parse(path, name)
+	if parsed == nil {
+		return nil, diags
+	}
+	return &File{File: parsed, Path: path, Name: name}, diags
 }
 
 func (l *Loader) escaped(path string) hcl.Diagnostics {
@@ -80,23 +112,23 @@ func (l *Loader) escaped(path string) hcl.Diagnostics {
 }
 
 // Module loads the module in an absolute directory. With errors it holds what could be read.
-func (l *Loader) Module(dir string) (*Module, hcl.Diagnostics) {
-	load, _ := l.modules.LoadOrStore(dir, sync.OnceValues(func() (*Module, hcl.Diagnostics) { return l.load(dir) }))
-	module, diags := load.(func() (*Module, hcl.Diagnostics))()
-	return module, slices.Clip(diags)
+func (l *Loader) Module(dir string) (*Module, hcl.Diagnostics) { return l.module(dir, l.OpenTofu) }
+
+func (l *Loader) module(dir string, openTofu bool) (*Module, hcl.Diagnostics) {
+	return once(l, dir, "module "+strconv.FormatBool(openTofu), func() (*Module, hcl.Diagnostics) { return l.load(dir, openTofu) })
 }
 
-func (l *Loader) load(dir string) (*Module, hcl.Diagnostics) {
-	entries, _ := os.ReadDir(dir)
+func (l *Loader) load(dir string, openTofu bool) (*Module, hcl.Diagnostics) {
+	entries, _ := l.list(dir)
 	hasTwin := func(name string) bool {
 		other, _ := twin(name)
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == other })
 	}
 	files, diags := l.ReadDir(dir, func(name string) bool {
 		if _, isTofu := twin(name); isTofu {
-			return l.OpenTofu
+			return openTofu && IsFile(name)
 		}
-		return IsFile(name) && (!l.OpenTofu || !hasTwin(name))
+		return IsFile(name) && (!openTofu || !hasTwin(name))
 	})
 	module, more := decode(dir, files)
 	var auto []string

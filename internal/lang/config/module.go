@@ -35,6 +35,9 @@ type Module struct {
 	VarFiles []string
 	// TofuFiles are the files that only OpenTofu reads, whether or not they were loaded.
 	TofuFiles []TofuFile
+
+	// blocks are the top-level blocks, and the data blocks of checks.
+	blocks []*Block
 }
 
 // Backend says where a root's state is kept.

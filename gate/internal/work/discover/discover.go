@@ -30,6 +30,9 @@ type Options struct {
 	Ignored func(path string) bool
 	// Excluded, if set, reports whether the settings exclude a directory, by its name.
 	Excluded func(dir string) bool
+	// Variables and Env are the run's own. What they give a variable may be part of a path.
+	Variables []engine.Variable
+	Env       []string
 }
 
 // Tree reads each directory of a file tree at most once.
