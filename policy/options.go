@@ -40,6 +40,8 @@ type Options struct {
 	// Print receives each call of print, from any goroutine. The text may hold secrets.
 	Print  func(line string)
 	Limits Limits
+	// KeepSecrets leaves messages as the policies wrote them, for a caller that hides secrets itself.
+	KeepSecrets bool
 }
 
 // Dir is a folder, or a single file.
