@@ -74,6 +74,9 @@ type Resource struct {
 	// MayShrink lists the paths into After of the sets that have a member with an
 	// unknown part. That may turn out equal to another, so their size is unknown.
 	MayShrink []Path `json:"-"`
+	// MayGrow lists the paths into After of the sets that have a member which stands
+	// for any number of them, or for none. That member is in Unknown, and the set in MayShrink.
+	MayGrow []Path `json:"-"`
 	// IndexUnknown is set for the placeholder of an unknown expansion.
 	IndexUnknown bool `json:"-"`
 	// ReferrersUnknown is set when there may be more referrers than are listed.

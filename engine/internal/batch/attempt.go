@@ -118,7 +118,7 @@ func (a *attempt) serverConfig() standin.Config {
 func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standin.Arguments) {
 	job, unit := a.jobs[i], a.Shared()
 	unit.Context, unit.Prefix, unit.Tree, unit.At = job.Context, "module."+callName(i), job.Module, job.At
-	unit.Variables, unit.Widened = job.Inputs, job.placeholders
+	unit.Variables, unit.Widened, unit.Added = job.Inputs, job.placeholders, shadow.Added
 	unit.Deferred, unit.Preview = job.Waits != "", job.StandIn
 	unit.Unset = Unset(arguments)
 	unit.Assumed = func(instance string) [][]any { return arguments[instance].Assumed }

@@ -58,9 +58,9 @@ type Job struct {
 	Outputs     map[string]cty.Value
 	Diagnostics []result.Diagnostic
 
-	// widened and putOff hold the blocks and imports that Terraform found to be unknown.
-	widened map[string]bool
-	putOff  []*config.Block
+	// widened and unknownImports hold the blocks and imports that Terraform found to be unknown.
+	widened        map[string]bool
+	unknownImports []*config.Block
 	// placeholders lists where the last plan had one, as subjects.Unit.Widened does.
 	placeholders []string
 	// restored holds the resources in state that belong to a widened block but to no placeholder.

@@ -12,7 +12,6 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
-	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // within reports whether an address is a block's, or is inside one of the block's instances.
@@ -33,8 +32,8 @@ func (j *Job) findPlaceholders(changes []*planjson.Change) {
 		return
 	}
 	for _, c := range changes {
-		if strings.HasPrefix(c.Path.Last().Name, shadow.MarkerPrefix) {
-			j.placeholders = append(j.placeholders, address.Join(c.Path[1:].Parent().String(), string(rawjson.Text(rawjson.Get(c.After, "input")))))
+		if block, isMarker := shadow.Marks(c.Path.Last().Name); isMarker {
+			j.placeholders = append(j.placeholders, address.Join(c.Path[1:].Parent().String(), block))
 		}
 	}
 }
@@ -70,7 +69,7 @@ func (j *Job) warnOfUncheckedState() {
 
 // skipsImport reports whether an import's ID, or which instances its target has, is not known.
 func (j *Job) skipsImport(block *config.Block) bool {
-	return slices.Contains(j.putOff, block) || j.isWidened(shadow.ImportTarget(block))
+	return slices.Contains(j.unknownImports, block) || j.isWidened(shadow.ImportTarget(block))
 }
 
 // deferImports defers the resources that a skipped import may be for.

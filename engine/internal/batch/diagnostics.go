@@ -45,7 +45,7 @@ func (a *attempt) settle(diags terraform.Diagnostics) bool {
 		for _, b := range blamed {
 			switch {
 			case !d.IsError() && diags.HasErrors(): // it will come again
-			case d.IsError() && notYetKnown.MatchString(d.Detail) && a.putOff(b):
+			case d.IsError() && notYetKnown.MatchString(d.Detail) && a.deferUnknown(b):
 				progressed = true
 			case d.IsError() && d.Summary == standin.CrashSummary && len(a.jobs) > 1:
 				b.job.alone, progressed = true, true
@@ -65,8 +65,8 @@ func (a *attempt) settle(diags terraform.Diagnostics) bool {
 	return !diags.HasErrors()
 }
 
-// putOff sets aside a count, for_each or import that is unknown, and reports whether that is what it was.
-func (a *attempt) putOff(b blame) bool {
+// deferUnknown sets aside a count, for_each or import that is unknown, and reports whether that is what it was.
+func (a *attempt) deferUnknown(b blame) bool {
 	switch {
 	case b.repeated != "" && (!b.job.widened[b.repeated] || a.justWidened[b]):
 		if b.job.widened == nil {
@@ -74,7 +74,7 @@ func (a *attempt) putOff(b blame) bool {
 		}
 		b.job.widened[b.repeated], a.justWidened[b] = true, true
 	case b.imported != nil:
-		b.job.putOff = append(b.job.putOff, b.imported)
+		b.job.unknownImports = append(b.job.unknownImports, b.imported)
 	default:
 		return false
 	}

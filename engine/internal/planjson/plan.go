@@ -9,6 +9,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc"
 )
 
 // The limits of one plan.
@@ -41,7 +42,7 @@ type Plan struct {
 	// state maps the managed resources of the prior state to their depends_on, as JSON.
 	state    map[string]string
 	byModule func() map[string][]*Change
-	shares   func() map[string]*Share
+	batch    func() *plandoc.Batch
 }
 
 // Change is what a plan does to one resource instance or deposed object.
@@ -77,8 +78,8 @@ func (c *Change) Managed() bool { return c.Action != "" }
 // Leaves reports whether the change takes its object out of the state and puts none in.
 func (c *Change) Leaves() bool { return c.Action == result.Delete || c.Action == result.Forget }
 
-// Section returns a top-level value. A plan that was streamed has only the small ones.
-func (p *Plan) Section(name string) []byte { return p.sections[name] }
+// Batch takes apart a plan whose root calls many units. It needs a plan from Parse.
+func (p *Plan) Batch() *plandoc.Batch { return p.batch() }
 
 // ByOpenTofu reports whether the plan lacks what every supported Terraform writes.
 func (p *Plan) ByOpenTofu() bool { return p.sections["complete"] == nil }
@@ -93,7 +94,7 @@ func (p *Plan) InModule(call string) []*Change {
 
 func newPlan() *Plan {
 	p := &Plan{sections: map[string][]byte{}, state: map[string]string{}}
-	p.shares = sync.OnceValue(p.split)
+	p.batch = sync.OnceValue(func() *plandoc.Batch { return plandoc.Split(p.sections) })
 	p.byModule = sync.OnceValue(func() map[string][]*Change {
 		calls := map[string][]*Change{}
 		for _, c := range p.Changes {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Schemas gives the schema of a provider's resource type, or nil.
@@ -20,8 +22,7 @@ type Schemas func(source, resourceType string) *tfjson.Schema
 
 // Plan returns the JSON of a plan that creates every resource found with its values.
 func (l *Log) Plan(module *config.Module, schemas Schemas) ([]byte, error) {
-	changes := []*tfjson.ResourceChange{}
-	root := &tfjson.StateModule{}
+	var changes []plandoc.Change
 	for _, name := range slices.Sorted(maps.Keys(l.lists)) {
 		list := l.lists[name]
 		block := module.Resources[list.step.Type+"."+list.step.Name]
@@ -35,35 +36,18 @@ func (l *Log) Plan(module *config.Module, schemas Schemas) ([]byte, error) {
 		}
 		found := list.byKey()
 		for _, key := range slices.Sorted(maps.Keys(found)) {
-			change, err := create(block, key, found[key], schema.Block)
-			if err != nil {
+			var after map[string]any
+			if err := json.Unmarshal(found[key], &after); err != nil {
 				return nil, fmt.Errorf("reading a result of %s: %w", name, err)
 			}
-			change.ProviderName = source
-			changes = append(changes, change)
-			root.Resources = append(root.Resources, &tfjson.StateResource{
-				Address: change.Address, Mode: change.Mode, Type: change.Type, Name: change.Name, Index: key,
-				ProviderName: source, AttributeValues: change.Change.After.(map[string]any),
+			marks, _ := json.Marshal(sensitive(schema.Block, after)) // only maps, lists and true
+			changes = append(changes, plandoc.Change{
+				Address: address.Address{{Type: block.Type, Name: block.Name, Key: address.StringKey(key)}}.String(),
+				Mode:    "managed", Type: block.Type, Name: block.Name, Index: rawjson.Quote(key), Provider: source, Body: plandoc.Create(found[key], marks),
 			})
 		}
 	}
-	return json.Marshal(map[string]any{
-		"format_version": "1.2", "resource_changes": changes, "planned_values": tfjson.StateValues{RootModule: root},
-	})
-}
-
-func create(block *config.Resource, key string, object json.RawMessage, schema *tfjson.SchemaBlock) (*tfjson.ResourceChange, error) {
-	var after map[string]any
-	decoder := json.NewDecoder(strings.NewReader(string(object)))
-	decoder.UseNumber()
-	if err := decoder.Decode(&after); err != nil {
-		return nil, err
-	}
-	return &tfjson.ResourceChange{
-		Address: address.Address{{Type: block.Type, Name: block.Name, Key: address.StringKey(key)}}.String(),
-		Mode:    tfjson.ManagedResourceMode, Type: block.Type, Name: block.Name, Index: key,
-		Change: &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionCreate}, After: after, AfterSensitive: sensitive(schema, after)},
-	}, nil
+	return plandoc.New(changes), nil
 }
 
 // byKey names each result by its list's key and its own identity, so that an

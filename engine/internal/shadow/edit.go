@@ -12,6 +12,7 @@ import (
 
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // editedFile is a user's file with the changes to make to its bytes.
@@ -127,15 +128,15 @@ func (f *editedFile) removeBlock(keyword hcl.Range) {
 	}
 }
 
-// replaceStart replaces the first names of a reference with an expression.
-func (f *editedFile) replaceStart(traversal hcl.Traversal, names []string, expr string) {
+// replaceStart replaces the names that a reference starts with by an expression.
+func (f *editedFile) replaceStart(r ref.Ref, expr string) {
 	if !f.isJSON() {
-		f.replace(traversal[:len(names)].SourceRange(), expr)
+		f.replace(r.Start.SourceRange(), expr)
 		return
 	}
 	// Offsets in a JSON string do not count its escapes, so the text lies there or further on.
-	written := []byte(strings.Join(names, "."))
-	for at := traversal.SourceRange().Start.Byte; ; at += len(written) {
+	written := []byte(strings.Join(ref.Names(r.Start), "."))
+	for at := r.Start.SourceRange().Start.Byte; ; at += len(written) {
 		i := bytes.Index(f.Bytes[at:], written)
 		if i < 0 {
 			return
@@ -150,12 +151,13 @@ func (f *editedFile) replaceStart(traversal hcl.Traversal, names []string, expr 
 
 // wrap replaces a reference with an expression around it. That takes in all of
 // the reference where it can, so that one output does not become a whole module.
-func (f *editedFile) wrap(traversal hcl.Traversal, names []string, around func(written string) string) {
+func (f *editedFile) wrap(r ref.Ref, around func(written string) string) {
 	if f.isJSON() {
-		f.replaceStart(traversal, names, around(strings.Join(names, ".")))
-	} else {
-		f.replace(traversal.SourceRange(), around(string(traversal.SourceRange().SliceBytes(f.Bytes))))
+		f.replaceStart(r, around(strings.Join(ref.Names(r.Start), ".")))
+		return
 	}
+	whole := slices.Concat(r.Start, r.Rest).SourceRange()
+	f.replace(whole, around(string(whole.SliceBytes(f.Bytes))))
 }
 
 // native is an expression of the file, as edited, in native syntax and in brackets.
@@ -169,7 +171,7 @@ func (f *editedFile) native(expr hcl.Expression) string {
 	if wrapped, ok := parsed.(*hclsyntax.TemplateWrapExpr); ok {
 		return "(" + string(wrapped.Wrapped.Range().SliceBytes([]byte(template))) + ")"
 	}
-	return "chomp(<<STACKGATE_END\n" + template + "\nSTACKGATE_END\n)"
+	return "chomp(<<" + Added + "\n" + template + "\n" + Added + "\n)"
 }
 
 func jsonString(text string) string {

@@ -53,7 +53,7 @@ func (m *moduleEditor) liftImports() string {
 	}
 	var out strings.Builder
 	for _, block := range m.options.Imports {
-		lifted := Import{Block: block, output: fmt.Sprintf("stackgate_import_%d", len(m.Imports))}
+		lifted := Import{Block: block, output: fmt.Sprintf("%s_import_%d", Added, len(m.Imports))}
 		steps, ok := importSteps(block)
 		argument := cmp.Or(block.Attribute("id"), block.Attribute("identity"))
 		if !ok || argument == nil {

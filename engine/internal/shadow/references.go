@@ -11,6 +11,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // replaceReferences rewrites the references whose meaning the copy would change.
@@ -52,7 +53,7 @@ func (m *moduleEditor) replaceInBlock(block *config.Block, address string) {
 	for _, lifecycle := range block.Blocks("lifecycle") {
 		triggers := lifecycle.Attribute("replace_triggered_by")
 		static = append(static, lifecycle.Attribute("ignore_changes"), triggers)
-		if triggers != nil && slices.ContainsFunc(triggers.Expr.Variables(), func(t hcl.Traversal) bool { return m.widenedBy(blockNames(t), address) != "" }) {
+		if triggers != nil && slices.ContainsFunc(references(triggers.Expr), func(r ref.Ref) bool { return m.widenedBy(r, address) != "" }) {
 			m.file(triggers.Range).removeAttribute(triggers)
 		}
 	}
@@ -71,15 +72,25 @@ func (m *moduleEditor) replaceIn(exprs []hcl.Expression, static []*hcl.Attribute
 			continue
 		}
 		m.fixPlanTime(expr)
-		for _, traversal := range expr.Variables() {
-			file, names := m.file(expr.Range()), blockNames(traversal)
-			if widened := m.widenedBy(names, address); widened != "" {
-				file.wrap(traversal, names, func(written string) string { return choose(widened, unknownFor(names), written) })
-			} else if replacement := m.replacement(names, traversal.SourceRange()); replacement != "" {
-				file.replaceStart(traversal, names, replacement)
+		for _, r := range references(expr) {
+			file := m.file(expr.Range())
+			if widened := m.widenedBy(r, address); widened != "" {
+				file.wrap(r, func(written string) string { return choose(widened, unknownFor(r), written) })
+			} else if replacement := m.replacement(r); replacement != "" {
+				file.replaceStart(r, replacement)
 			}
 		}
 	}
+}
+
+// references leaves out what is not valid, which Terraform reports.
+func references(expr hcl.Expression) (found []ref.Ref) {
+	for _, traversal := range expr.Variables() {
+		if r, diags := ref.Parse(traversal); !diags.HasErrors() {
+			found = append(found, r)
+		}
+	}
+	return found
 }
 
 func (m *moduleEditor) fixPlanTime(expr hcl.Expression) {
@@ -95,34 +106,21 @@ func (m *moduleEditor) fixPlanTime(expr hcl.Expression) {
 	})
 }
 
-// blockNames returns the names at a reference's start that say what it refers to.
-func blockNames(traversal hcl.Traversal) []string {
-	names, length := []string{traversal.RootName()}, 2
-	if slices.Contains([]string{"data", "ephemeral", "resource"}, names[0]) {
-		length = 3
-	}
-	for _, step := range traversal[1:min(length, len(traversal))] {
-		if attr, ok := step.(hcl.TraverseAttr); ok {
-			names = append(names, attr.Name)
-		}
-	}
-	return names
-}
-
 // instead gives text and keeps the reference, since Terraform refuses a condition that has none.
 func instead(text, reference string) string {
 	return "(true ? " + values.Quote(text) + " : " + reference + ")"
 }
 
-func (m *moduleEditor) replacement(names []string, at hcl.Range) string {
-	switch name := blockAddress(names); name {
+func (m *moduleEditor) replacement(r ref.Ref) string {
+	switch name := r.String(); name {
 	case "path.module":
 		return instead(m.options.ModulePath(m.module.Dir), name)
 	case "path.root":
 		return instead(m.options.ModulePath(m.root.Dir), name)
-	case "terraform.workspace", "tofu.workspace":
+	case "terraform.workspace":
+		name = r.Start.RootName() + ".workspace" // only OpenTofu has it under both names
 		if m.options.Workspace == "" {
-			m.Diagnostics = m.Diagnostics.Extend(hclfile.Errorf(at, "No workspace in a stack",
+			m.Diagnostics = m.Diagnostics.Extend(hclfile.Errorf(r.Start.SourceRange(), "No workspace in a stack",
 				"A component cannot use %s. Pass the name that it needs as an input.", name))
 		}
 		return instead(m.options.Workspace, name)

@@ -6,6 +6,7 @@ package shadow
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"maps"
 	"os"
@@ -22,6 +23,10 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
+
+// Added starts the name of every file, resource, local and output that a copy
+// adds. It is drawn for each process, so no configuration or state can have it.
+var Added = "stackgate_" + strings.ToLower(rand.Text())
 
 // Options says how to copy a tree of modules.
 type Options struct {
@@ -108,18 +113,14 @@ func (c *Copy) write(module *config.Tree, dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	addedName := "stackgate.tf"
 	for _, file := range m.byName {
 		name := filepath.Base(file.Path)
-		if strings.HasPrefix(name, "stackgate.") {
-			addedName = "stackgate-added.tf"
-		}
 		c.files[filepath.Join(dir, name)] = file
 		if err := os.WriteFile(filepath.Join(dir, name), file.text(0, len(file.Bytes)), 0o600); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, addedName), []byte(added), 0o600)
+	return os.WriteFile(filepath.Join(dir, Added+".tf"), []byte(added), 0o600)
 }
 
 // moduleEditor edits the files of one module.
@@ -241,11 +242,11 @@ func (c *Copy) Origin(path string, offset int) (Place, bool) {
 	return Place{file.module, hcl.Range{Filename: file.Name, Start: pos, End: pos}}, true
 }
 
-// Names lists each copied file's path followed by the name of the user's, for a strings.Replacer.
+// Names lists each name in the copy followed by the one to show, for a strings.Replacer.
 func (c *Copy) Names() []string {
 	var pairs []string
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(c.files))) {
 		pairs = append(pairs, path, c.files[path].Name)
 	}
-	return pairs
+	return append(pairs, Added, "stackgate")
 }

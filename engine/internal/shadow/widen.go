@@ -9,6 +9,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // The CLI cannot plan a block whose count or for_each is unknown. Such a block
@@ -16,13 +17,17 @@ import (
 // a placeholder: one instance that stands for all, in which count.index and each
 // are unknown, and references to the block are unknown. Elsewhere it is as written.
 
-// MarkerPrefix starts the name of a terraform_data that is planned beside each
-// placeholder, since nothing else in a plan tells one from a real instance.
-// Its input is the widened block's name in the module.
-const MarkerPrefix = "stackgate_unknown_"
+// markerName names the local that is true where a widened block has a
+// placeholder, and the terraform_data that is planned beside it there, since
+// nothing else in a plan tells a placeholder from a real instance.
+func markerName(address string) string { return Added + "_" + hex.EncodeToString([]byte(address)) }
 
-// markerName names a widened block's marker, and the local that is true where it has a placeholder.
-func markerName(address string) string { return MarkerPrefix + hex.EncodeToString([]byte(address)) }
+// Marks returns the block beside whose placeholder a resource of this name is planned, if it is a marker.
+func Marks(name string) (block string, isMarker bool) {
+	encoded, isMarker := strings.CutPrefix(name, Added+"_")
+	decoded, _ := hex.DecodeString(encoded)
+	return string(decoded), isMarker
+}
 
 // choose is an expression that gives unknown where a widened block has a placeholder.
 func choose(address, unknown, known string) string {
@@ -35,9 +40,9 @@ func (m *moduleEditor) isWidened(address string) bool {
 
 // widenedBy returns the widened block whose placeholder makes a reference
 // unknown, or "". The reference is written in the block called within.
-func (m *moduleEditor) widenedBy(names []string, within string) string {
-	block := blockAddress(names)
-	if names[0] == "count" || names[0] == "each" {
+func (m *moduleEditor) widenedBy(r ref.Ref, within string) string {
+	block := r.String()
+	if r.Kind == ref.Count || r.Kind == ref.Each {
 		block = within
 	}
 	if !m.isWidened(block) {
@@ -46,8 +51,8 @@ func (m *moduleEditor) widenedBy(names []string, within string) string {
 	return block
 }
 
-func unknownFor(names []string) string {
-	switch blockAddress(names) {
+func unknownFor(r ref.Ref) string {
+	switch r.String() {
 	case "count.index":
 		return "length(timestamp())"
 	case "each.key":
@@ -55,10 +60,6 @@ func unknownFor(names []string) string {
 	default:
 		return values.UnknownExpression
 	}
-}
-
-func blockAddress(names []string) string {
-	return strings.TrimPrefix(strings.Join(names, "."), "resource.")
 }
 
 // widenBlocks returns the declarations that the widened blocks need.
@@ -101,7 +102,7 @@ func (m *moduleEditor) widen(block *config.Block, address string) string {
 	// No function tests for an unknown. But an empty object can be indexed by an
 	// unknown key and by no other, and the length of the result's tuple is known.
 	return fmt.Sprintf("locals {\n%[1]s = can(length([{}[jsonencode(%[2]s)]]))\n}\n"+
-		"resource \"terraform_data\" %[1]q {\ncount = local.%[1]s ? 1 : 0\ninput = %[3]s\n}\n", marker, keys, values.Quote(address))
+		"resource \"terraform_data\" %[1]q {\ncount = local.%[1]s ? 1 : 0\n}\n", marker, keys)
 }
 
 func (m *moduleEditor) addDependency(call *config.Block, reference string) {

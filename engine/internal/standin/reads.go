@@ -1,10 +1,13 @@
 package standin
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // reads is a tree of the names that expressions read from resources: by
@@ -15,8 +18,10 @@ import (
 // cluster, must get an unknown, not the null or empty list that was configured.
 type reads map[string]reads
 
+// findReads looks only at how expressions are written. It runs before the plan,
+// so no value can be followed yet.
 func findReads(modules []*config.Module) reads {
-	var all [][]string
+	var all []chain
 	types, seen := map[string]bool{}, map[*config.Module]bool{}
 	for _, module := range modules {
 		if seen[module] {
@@ -27,25 +32,29 @@ func findReads(modules []*config.Module) reads {
 			types[resource.Type] = true
 		}
 		for _, file := range module.Files {
-			all = append(all, references(file.Body)...)
+			all = append(all, chainsIn(file.Body)...)
+		}
+	}
+	found, loose, passedOn := reads{}, reads{}, map[string]bool{}
+	for _, c := range all {
+		r, _ := ref.Parse(c.start)
+		names := attributes(slices.Concat(r.Rest, c.rest))
+		if r.Kind == ref.Resource && types[r.Type] {
+			found.add(append([]string{r.Type}, names...))
+			passedOn[r.Type] = passedOn[r.Type] || len(names) == 0
+			continue
+		}
+		if r.Kind != ref.Variable && r.Kind != ref.Local { // it may be an iterator, whose first attribute is no label
+			names = attributes(slices.Concat(c.start, c.rest))
+		}
+		for i := range names {
+			loose.add(names[i:])
 		}
 	}
 	// A resource that is passed on whole may be what any other value is read from.
-	found, loose := reads{}, reads{}
-	for _, names := range all {
-		if types[names[0]] && len(names) > 2 {
-			found.add(append([]string{names[0]}, names[2:]...))
-		}
-		for i := 1; i < len(names) && !types[names[0]]; i++ {
-			if i > 1 || names[0] != "var" && names[0] != "local" {
-				loose.add(names[i:])
-			}
-		}
-	}
-	for _, names := range all {
-		if types[names[0]] && len(names) == 2 {
-			found.merge(reads{names[0]: loose})
-			types[names[0]] = false
+	for resourceType, whole := range passedOn {
+		if whole {
+			found[resourceType].merge(loose)
 		}
 	}
 	return found
@@ -67,20 +76,22 @@ func (r reads) merge(other reads) {
 	}
 }
 
-// references lists the names that each of a file's references steps through.
-func references(body hcl.Body) (all [][]string) {
+// chain is a reference with the steps that follow it, past whatever picks an element.
+type chain struct{ start, rest hcl.Traversal }
+
+func chainsIn(body hcl.Body) (all []chain) {
 	native, ok := body.(*hclsyntax.Body)
 	if !ok {
 		// Read without a schema, all of a JSON file is expressions.
 		attributes, _ := body.JustAttributes()
 		for _, attribute := range attributes {
 			for _, traversal := range attribute.Expr.Variables() {
-				all = append(all, namesIn(traversal))
+				all = append(all, chain{start: traversal})
 			}
 		}
 		return all
 	}
-	// The outermost expression comes first, and has all the names.
+	// The outermost expression comes first, and has all the steps.
 	taken := map[hcl.Range]bool{}
 	_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
 		if attribute, ok := node.(*hclsyntax.Attribute); ok && attribute.Name == "depends_on" {
@@ -88,48 +99,40 @@ func references(body hcl.Body) (all [][]string) {
 				taken[traversal.SourceRange()] = true
 			}
 		}
-		if names, start := chain(node); start != nil && !taken[start.SourceRange()] {
-			all, taken[start.SourceRange()] = append(all, names), true
+		if c := chainOf(node); c.start != nil && !taken[c.start.SourceRange()] {
+			all, taken[c.start.SourceRange()] = append(all, c), true
 		}
 		return nil
 	})
 	return all
 }
 
-// chain lists the names that an expression steps through, looking past whatever
-// picks an element. start is the reference that it begins with, if any.
-func chain(node hclsyntax.Node) (names []string, start hcl.Traversal) {
+func chainOf(node hclsyntax.Node) (c chain) {
 	switch e := node.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		return namesIn(e.Traversal), e.Traversal
+		c.start = e.Traversal
 	case *hclsyntax.RelativeTraversalExpr:
-		names, start = chain(e.Source)
-		return append(names, namesIn(e.Traversal)...), start
+		c = chainOf(e.Source)
+		c.rest = append(c.rest, e.Traversal...)
 	case *hclsyntax.SplatExpr:
-		names, start = chain(e.Source)
-		each, _ := chain(e.Each)
-		return append(names, each...), start
+		c = chainOf(e.Source)
+		c.rest = append(c.rest, chainOf(e.Each).rest...)
 	case *hclsyntax.IndexExpr:
-		return chain(e.Collection)
+		return chainOf(e.Collection)
 	case *hclsyntax.ParenthesesExpr:
-		return chain(e.Expression)
+		return chainOf(e.Expression)
 	case *hclsyntax.FunctionCallExpr:
 		if len(e.Args) > 0 {
-			return chain(e.Args[0])
+			return chainOf(e.Args[0])
 		}
 	}
-	return nil, nil
+	return c
 }
 
-func namesIn(traversal hcl.Traversal) []string {
-	var names []string
-	for _, step := range traversal {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			names = append(names, step.Name)
-		case hcl.TraverseAttr:
-			names = append(names, step.Name)
-		}
-	}
-	return names
+// attributes names the steps that are attributes. A key is taken to pick an element.
+func attributes(steps hcl.Traversal) []string {
+	return ref.Names(slices.DeleteFunc(steps, func(step hcl.Traverser) bool {
+		_, isAttribute := step.(hcl.TraverseAttr)
+		return !isAttribute
+	}))
 }

@@ -3,6 +3,7 @@ package subjects
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -175,3 +176,14 @@ func (b *builder) trees(yield func(*config.Tree) bool) {
 }
 
 func inJSON(written *config.Block) bool { return hclfile.IsJSON(written.Range.Filename) }
+
+// index is an instance's key as JSON, or missing.
+func index(key address.Key) []byte {
+	if number, ok := key.Index(); ok {
+		return strconv.AppendInt(nil, int64(number), 10)
+	}
+	if name, ok := key.Name(); ok {
+		return rawjson.Quote(name)
+	}
+	return nil
+}

@@ -34,6 +34,8 @@ type Unit struct {
 	// planned with one placeholder instance, such as module.m["a"].aws_vpc.b.
 	// An address without keys means the block in every instance of its module.
 	Widened []string
+	// Added starts the name of all that a shadow copy added to the modules, and no other. It may be empty.
+	Added string
 	// Deferred defers every resource. Preview says that the stand-in planned them.
 	Deferred, Preview bool
 	// Unset tells whether the configuration that a provider received for an
@@ -131,8 +133,8 @@ func newBuilder(plan *planjson.Plan, unit Unit) *builder {
 	if prefix, _ := address.Parse(b.Prefix); len(prefix) > 0 {
 		b.call, b.depth = prefix[0].Name, 1
 	}
-	if b.changes = plan.InModule(b.call); len(b.Widened) > 0 {
-		b.changes = slices.DeleteFunc(slices.Clone(b.changes), func(c *planjson.Change) bool { return strings.HasPrefix(c.Path.Last().Name, addedResources) })
+	if b.changes = plan.InModule(b.call); len(b.Widened) > 0 && b.Added != "" {
+		b.changes = slices.DeleteFunc(slices.Clone(b.changes), func(c *planjson.Change) bool { return strings.HasPrefix(c.Path.Last().Name, b.Added) })
 	}
 	if plan.Config != nil {
 		b.summary = &plan.Config.Root

@@ -4,162 +4,124 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // document is the plan that Terraform would print for the unit as a root of its own.
 func (b *builder) document() []byte {
-	if b.call == "" && b.plan.Source != nil {
+	switch {
+	case b.call != "":
+		return b.plan.Batch().Document(b.asWritten())
+	case b.plan.Source != nil:
 		return b.plan.Source
 	}
-	doc := rawjson.Object{"format_version": []byte(`"1.2"`), "resource_changes": b.resourceChanges()}
-	if b.call == "" { // a component in HCP Terraform's description, which has only changes
-		doc["planned_values"] = rawjson.Object{"root_module": plannedModule(b.changes, 0).Join()}.Join()
-		return doc.Join()
-	}
-	for _, name := range []string{"format_version", "terraform_version", "timestamp", "applyable", "complete", "errored"} {
-		doc[name] = b.plan.Section(name)
-	}
-	share := b.plan.Share(b.call)
-	doc["planned_values"] = b.stateValues(share.Planned, share.Outputs.Planned)
-	if share.Prior != nil || len(share.Outputs.Prior) > 0 {
-		doc["prior_state"] = rawjson.Object{
-			"format_version": []byte(`"1.0"`), "terraform_version": doc["terraform_version"], "values": b.stateValues(share.Prior, share.Outputs.Prior),
-		}.Join()
-	}
-	for section, entries := range share.Lists {
-		doc[section] = b.eachUnwrapped(entries)
-	}
-	doc["output_changes"], doc["variables"] = unlessEmpty(share.Outputs.Changes), b.variables()
-	doc["configuration"] = b.configuration(share.Config)
-	return doc.Join()
-}
-
-func unlessEmpty(o rawjson.Object) []byte {
-	if len(o) == 0 {
-		return nil
-	}
-	return o.Join()
-}
-
-func quoteUnlessEmpty(text string) []byte {
-	if text == "" {
-		return nil
-	}
-	return rawjson.Quote(text)
-}
-
-// heading holds the members that name a resource instance.
-func heading(c *planjson.Change, path address.Address) rawjson.Object {
-	last, mode := path.Last(), "managed"
-	if !c.Managed() {
-		mode = cmp.Or(string(last.Kind), "data")
-	}
-	return rawjson.Object{
-		"address": rawjson.Quote(path.String()), "mode": rawjson.Quote(mode), "type": rawjson.Quote(last.Type),
-		"name": rawjson.Quote(last.Name), "index": index(last.Key), "provider_name": rawjson.Get(c.Raw.Entry, "provider_name"),
-	}
-}
-
-func (b *builder) resourceChanges() []byte {
-	var entries [][]byte
+	// A component in HCP Terraform's description has only changes.
+	var changes []plandoc.Change
 	for _, c := range b.changes {
-		if c.Raw == nil || c.Raw.Entry == nil {
-			continue
-		}
-		path, raw := c.Path[b.depth:], rawjson.Split(c.Raw.Entry)
-		entry := heading(c, path)
-		entry["module_address"], entry["previous_address"] = quoteUnlessEmpty(path.Parent().String()), quoteUnlessEmpty(b.relative(c.Previous))
-		entry["deposed"], entry["change"], entry["action_reason"] = raw["deposed"], raw["change"], raw["action_reason"]
-		entries = append(entries, entry.Join())
-	}
-	return rawjson.Array(entries)
-}
-
-// plannedModule builds planned_values from the changes in and below a module at some depth.
-func plannedModule(changes []*planjson.Change, depth int) rawjson.Object {
-	var resources, modules [][]byte
-	below := map[string][]*planjson.Change{}
-	for _, c := range changes {
-		switch {
-		case c.After == nil || c.Raw == nil:
-		case len(c.Path) > depth+1:
-			module := c.Path[:depth+1].String()
-			below[module] = append(below[module], c)
-		default:
-			resource := heading(c, c.Path)
-			resource["values"], resource["sensitive_values"] = c.Raw.After, rawjson.Get(c.Raw.Entry, "change", "after_sensitive")
-			resources = append(resources, resource.Join())
+		if c.Raw != nil && c.Raw.Entry != nil {
+			changes = append(changes, documented(c))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(below)) {
-		module := plannedModule(below[name], depth+1)
-		module["address"] = rawjson.Quote(name)
-		modules = append(modules, module.Join())
+	return plandoc.New(changes)
+}
+
+func documented(c *planjson.Change) plandoc.Change {
+	last, entry := c.Path.Last(), rawjson.Split(c.Raw.Entry)
+	change := plandoc.Change{
+		Address: c.Address, Mode: "managed", Type: last.Type, Name: last.Name, Index: index(last.Key), Previous: c.Previous, Deposed: c.Deposed,
+		Provider: string(rawjson.Text(entry["provider_name"])), Reason: string(rawjson.Text(entry["action_reason"])), Body: entry["change"],
 	}
-	return rawjson.Object{"resources": rawjson.Array(resources), "child_modules": rawjson.Array(modules)}
+	if !c.Managed() {
+		change.Mode = cmp.Or(string(last.Kind), "data")
+	}
+	for depth := 1; depth < len(c.Path); depth++ {
+		change.Modules = append(change.Modules, c.Path[:depth].String())
+	}
+	return change
 }
 
-func (b *builder) stateValues(module []byte, outputs rawjson.Object) []byte {
-	return rawjson.Object{"root_module": b.unwrapped(module), "outputs": unlessEmpty(outputs)}.Join()
-}
-
-// unwrapped takes the batch's module call off the addresses in an object. It
-// follows only the plan's own structure, and never enters a resource's values.
-func (b *builder) unwrapped(v []byte) []byte {
-	object := rawjson.Split(v)
-	for name, member := range object {
-		switch name {
-		case "address", "previous_address", "module_address", "module", "to_display", "resource", "triggering_resource_address":
-			if rawjson.IsObject(member) {
-				object[name] = b.unwrapped(member)
-			} else {
-				object[name] = b.unwrappedAddress(member)
+// asWritten gathers what a batch changes: inputs, provider configurations and the sources of module calls.
+func (b *builder) asWritten() plandoc.Unit {
+	r := restorer{b, map[*result.Provider]string{}, map[string]plandoc.Provider{}}
+	unit := plandoc.Unit{Call: b.call, Added: b.Added, Providers: r.configurations, Variables: rawjson.Object{}}
+	for _, slot := range slices.Sorted(maps.Keys(b.Providers)) {
+		r.declare(b.Providers[slot], slot)
+	}
+	for _, provider := range b.providers.subjects() {
+		r.declare(provider, ownKey(provider))
+	}
+	if b.Tree == nil {
+		return unit
+	}
+	if b.summary != nil {
+		unit.Root = r.module(b.root)
+	}
+	for name, declared := range b.Tree.Variables {
+		// A plan could hold no others.
+		if v, _ := b.root.Variable(name).UnmarkDeep(); !declared.Ephemeral && v.IsWhollyKnown() {
+			if encoded, err := (ctyjson.SimpleJSONValue{Value: v}).MarshalJSON(); err == nil {
+				unit.Variables[name] = encoded
 			}
-		case "lifecycle_action_trigger":
-			object[name] = b.unwrapped(member)
-		case "resources", "child_modules", "instances":
-			object[name] = b.eachUnwrapped(withoutAdded(member))
-		case "depends_on":
-			var inside [][]byte
-			for _, dependency := range rawjson.Elements(member) {
-				if own := b.unwrappedAddress(dependency); own != nil {
-					inside = append(inside, own)
-				}
-			}
-			object[name] = rawjson.Array(inside)
 		}
 	}
-	return object.Join()
+	return unit
 }
 
-func (b *builder) eachUnwrapped(objects [][]byte) []byte {
-	unwrapped := make([][]byte, len(objects))
-	for n, object := range objects {
-		unwrapped[n] = b.unwrapped(object)
-	}
-	return rawjson.Array(unwrapped)
+// restorer gives each provider instance a key in the plan's configuration.
+type restorer struct {
+	*builder
+	keys           map[*result.Provider]string
+	configurations map[string]plandoc.Provider
 }
 
-// unwrappedAddress is missing for the unit itself and for what lies outside it.
-func (b *builder) unwrappedAddress(quoted []byte) []byte {
-	text := string(rawjson.Text(quoted))
-	if own := b.relative(text); own != text {
-		return rawjson.Quote(own)
-	}
-	return nil
+// ownKey turns module.m.provider.aws.dr into module.m:aws.dr.
+func ownKey(provider *result.Provider) string {
+	path, _ := address.Parse(provider.Address)
+	slot := config.ProviderRef{Name: cmp.Or(path.Last().Type, provider.Type), Alias: provider.Alias}.Slot()
+	return strings.TrimPrefix(path.Parent().String()+":"+slot, ":")
 }
 
-func index(key address.Key) []byte {
-	if number, ok := key.Index(); ok {
-		return strconv.AppendInt(nil, int64(number), 10)
+func (r restorer) declare(provider *result.Provider, key string) {
+	if provider == nil {
+		return
 	}
-	if name, ok := key.Name(); ok {
-		return rawjson.Quote(name)
+	// A secret that the code does not spell out is no constant, or it would look hard-coded.
+	declared := plandoc.Provider{Source: provider.Source, Config: provider.Config, Constant: func(path []any) bool {
+		within := func(other result.Path) bool { return startsWith(other, path) }
+		return !slices.ContainsFunc(provider.Unknown, within) && (!slices.ContainsFunc(provider.Sensitive, within) || slices.ContainsFunc(provider.Literal, within))
+	}}
+	for _, path := range provider.Unknown {
+		declared.Unknown = append(declared.Unknown, path)
 	}
-	return nil
+	if name, _, _ := strings.Cut(key[strings.Index(key, ":")+1:], "."); r.Tree != nil && r.Tree.Required[name] != nil {
+		declared.Constraint = r.Tree.Required[name].Version
+	}
+	r.keys[provider], r.configurations[key] = cmp.Or(r.keys[provider], key), declared
+}
+
+func (r restorer) module(in *eval.Scope) plandoc.Module {
+	module := plandoc.Module{ProviderKeys: map[string]string{}, Calls: map[string]plandoc.Module{}}
+	if call := in.Tree.Call; call != nil {
+		module.Source, module.Version = call.Source, call.Version
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Tree.Resources)) {
+		used := in.Tree.Resources[name].Provider
+		provider := cmp.Or(r.providers.resolve(in, used, in.Frame, r.At), &result.Provider{Source: config.BuiltinProvider})
+		module.ProviderKeys[name] = cmp.Or(r.keys[provider], used.Slot())
+		r.declare(provider, module.ProviderKeys[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Tree.Children)) {
+		module.Calls[name] = r.module(in.Find(address.Address{{Kind: address.Module, Name: name}}))
+	}
+	return module
 }
