@@ -73,6 +73,7 @@ type Resource struct {
 	BeforeUnknown []Path `json:"-"`
 	// MayShrink lists the paths into After of the sets that have a member with an
 	// unknown part. That may turn out equal to another, so their size is unknown.
+	// Like Unknown, they lead into Before for a delete that was assumed.
 	MayShrink []Path `json:"-"`
 	// MayGrow lists the paths into After of the sets that have a member which stands
 	// for any number of them, or for none. That member is in Unknown, and the set in MayShrink.

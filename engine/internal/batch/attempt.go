@@ -116,20 +116,11 @@ func (a *attempt) serverConfig() standin.Config {
 
 // finish turns a job's part of the plan into subjects.
 func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standin.Arguments) {
-	job, unit := a.jobs[i], a.Shared()
-	unit.Context, unit.Prefix, unit.Tree, unit.At = job.Context, "module."+callName(i), job.Module, job.At
-	unit.Variables, unit.Widened, unit.Added = job.Inputs, job.placeholders, shadow.Added
+	job, unit := a.jobs[i], a.describe(a.jobs[i])
+	unit.Prefix, unit.Widened, unit.Added = "module."+callName(i), job.placeholders, shadow.Added
 	unit.Deferred, unit.Preview = job.Waits != "", job.StandIn
 	unit.Unset = Unset(arguments)
 	unit.Assumed = func(instance string) [][]any { return arguments[instance].Assumed }
-	if !job.OwnProviders {
-		unit.Providers = map[string]*result.Provider{}
-		for _, assigned := range slices.Concat(job.Surplus, job.Providers) {
-			if a.Providers[assigned.Source] != nil {
-				unit.Providers[assigned.String()] = assigned.Subject
-			}
-		}
-	}
 	job.Planned, job.Configured = subjects.Build(plan, unit)
 	if outputs, ok := a.outputs.Load(callName(i)); ok && outputs.(cty.Value).IsKnown() {
 		job.Outputs = outputs.(cty.Value).AsValueMap()

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/internal/mirror"
+	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/providers"
 	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/standin"
@@ -65,7 +66,7 @@ type Job struct {
 	placeholders []string
 	// restored holds the resources in state that belong to a widened block but to no placeholder.
 	restored map[string]bool
-	// alone is set after a provider crashed, which takes down all who share its process.
+	// alone is set for a large job, and after a provider crashed, which takes down all who share its process.
 	alone  bool
 	failed bool
 }
@@ -122,11 +123,25 @@ func configurationKey(assigned stack.Assignment) string {
 // Plan plans jobs that Take gave, and fills in their results. When some fail
 // or turn out to hold an unknown count, the rest are planned again.
 func (p *Planner) Plan(ctx context.Context, jobs []*Job) {
-	for jobs = slices.Clone(jobs); len(jobs) > 0; jobs = slices.DeleteFunc(jobs, (*Job).Done) {
+	for _, job := range jobs {
+		if job.configured() {
+			p.measure(job)
+		}
+	}
+	for jobs = slices.DeleteFunc(slices.Clone(jobs), (*Job).Done); len(jobs) > 0; jobs = slices.DeleteFunc(jobs, (*Job).Done) {
 		a := &attempt{Planner: p, jobs: jobs, justWidened: map[blame]bool{}}
 		if i := slices.IndexFunc(jobs, func(j *Job) bool { return j.alone }); i >= 0 {
 			a.jobs = jobs[i : i+1]
 		}
 		a.run(ctx)
+	}
+}
+
+// measure fails a job that is too large to plan, and sets apart one that could make its batch so.
+func (p *Planner) measure(job *Job) {
+	instances, diags := subjects.Size(p.describe(job))
+	job.alone = instances > planjson.MaxInstances/maxJobs
+	for _, d := range diags {
+		job.report(d)
 	}
 }

@@ -92,9 +92,10 @@ func (r *reader) configuration() {
 	r.plan.Config.Root.index()
 }
 
-// singles lists the managed resources that have exactly one instance, since
-// neither they nor a module around them has count, for_each or OpenTofu's
-// enabled. Only the files, which may be nil, show the last.
+// singles lists the managed resources that seem to have exactly one instance,
+// since neither they nor a module around them has count, for_each or OpenTofu's
+// enabled. Only the files, which may be nil, show the last, or a count or
+// for_each that calls a function and refers to nothing.
 func (m *Module) singles(files *config.Tree, prefix string, found []string) []string {
 	if files == nil {
 		files = &config.Tree{Module: &config.Module{}}
@@ -113,5 +114,6 @@ func (m *Module) singles(files *config.Tree, prefix string, found []string) []st
 }
 
 func mayBeOff(block *config.Block) bool {
-	return slices.ContainsFunc(block.Blocks("lifecycle"), func(lifecycle *config.Block) bool { return lifecycle.Attribute("enabled") != nil })
+	return block.Attribute("count") != nil || block.Attribute("for_each") != nil ||
+		slices.ContainsFunc(block.Blocks("lifecycle"), func(lifecycle *config.Block) bool { return lifecycle.Attribute("enabled") != nil })
 }

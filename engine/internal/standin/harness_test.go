@@ -115,8 +115,8 @@ func (b *bench) config(dir string, real bool) standin.Config {
 	return served
 }
 
-func (b *bench) preview(dir string) outcome { return b.serve(b.t.Context(), dir, b.served(dir, false)) }
-func (b *bench) relay(dir string) outcome   { return b.serve(b.t.Context(), dir, b.served(dir, true)) }
+func (b *bench) preview(dir string) outcome { return b.serve(b.t.Context(), dir, b.config(dir, false)) }
+func (b *bench) relay(dir string) outcome   { return b.serve(b.t.Context(), dir, b.config(dir, true)) }
 
 // direct plans with providers that Terraform starts itself.
 func (b *bench) direct(dir string) outcome {

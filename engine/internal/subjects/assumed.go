@@ -16,7 +16,7 @@ func (b *builder) doubtAssumed(i *instance) {
 	}
 }
 
-// without takes the attribute at a path out of a value.
+// without takes the attribute at a path out of a value, or makes the element there null.
 func without(value []byte, path result.Path) []byte {
 	if len(path) == 0 || value == nil {
 		return nil
@@ -26,7 +26,9 @@ func without(value []byte, path result.Path) []byte {
 		if index >= len(elements) {
 			return value
 		}
-		elements[index] = without(elements[index], path[1:])
+		if elements[index] = without(elements[index], path[1:]); elements[index] == nil {
+			elements[index] = []byte("null")
+		}
 		return rawjson.Array(elements)
 	}
 	object := rawjson.Split(value)

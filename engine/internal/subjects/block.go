@@ -15,6 +15,7 @@ import (
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -34,6 +35,8 @@ type block struct {
 	instances map[string]int
 	// waits is set when it depends on a widened block.
 	waits bool
+	// stale is set when what is declared is not what was planned.
+	stale bool
 }
 
 func (b *builder) block(path address.Address) *block {
@@ -53,7 +56,10 @@ func (b *builder) block(path address.Address) *block {
 		found.declared = tree.Resources[name]
 		found.at = tree.Locator(found.declared.Block, b.At)
 		found.waits = len(b.Widened) > 0 && b.deferral.workOut(tree, name)
-		written = slices.Collect(maps.Keys(found.declared.Attributes()))
+		found.stale = b.Saved && found.summary != nil && (b.stale || staleResource(tree, found.declared, found.summary))
+		if !found.stale {
+			written = slices.Collect(maps.Keys(found.declared.Attributes()))
+		}
 	} else if tree != nil {
 		found.at = b.nearestLine(tree, static)
 	}
@@ -64,7 +70,7 @@ func (b *builder) block(path address.Address) *block {
 
 // ignoresChanges reports whether the block may have ignore_changes, which a plan does not show.
 func (b *block) ignoresChanges() bool {
-	return b.declared == nil || slices.ContainsFunc(b.declared.Blocks("lifecycle"), func(lifecycle *config.Block) bool {
+	return b.declared == nil || b.stale || slices.ContainsFunc(b.declared.Blocks("lifecycle"), func(lifecycle *config.Block) bool {
 		return lifecycle.Attribute("ignore_changes") != nil
 	})
 }
@@ -126,7 +132,7 @@ func endpoint(naming *config.Block, argument string) address.Address {
 	}
 	traversal, _ := hcl.AbsTraversalForExpr(attr.Expr)
 	var text string
-	for i, name := range eval.Names(traversal) {
+	for i, name := range ref.Names(traversal) {
 		if key, indexed := traversal[i].(hcl.TraverseIndex); !indexed {
 			text = address.Join(text, name)
 		} else if key.Key.Type() == cty.Number {

@@ -24,6 +24,8 @@ type Unit struct {
 	Prefix string
 	// Tree is the user's own configuration. It needs a plan from planjson.Parse.
 	Tree *config.Tree
+	// Saved is set when somebody else made the plan, perhaps from other files than Tree.
+	Saved bool
 	// Variables are the unit's inputs. A plain root's add to those in the plan.
 	// A component's are all unknown when it is nil.
 	Variables map[string]cty.Value
@@ -48,6 +50,8 @@ type Unit struct {
 	// Versions and Schema give a provider's selected version and the schema of its block, by source.
 	Versions map[string]string
 	Schema   func(source string) *tfjson.SchemaBlock
+	// ResourceType gives the type of a resource's values, or cty.NilType. It is nil where there are no schemas.
+	ResourceType func(source, name string) cty.Type
 	// BaseDir is where the relative paths of file functions start, and Repository what they cannot leave.
 	BaseDir, Repository string
 	// Workspace is empty when it is not known.
@@ -65,7 +69,7 @@ type instance struct {
 	block *block
 	// placeholder is the first step of path that is one, or -1.
 	placeholder int
-	// module is nil when the module's files are not at hand.
+	// module is nil when the module's files are not at hand, or its block is stale.
 	module *eval.Scope
 }
 
@@ -88,6 +92,8 @@ type builder struct {
 	instances []*instance
 	providers *providerSet
 	deferral  *deferral
+	// stale is set when the files pass values on differently than the plan says.
+	stale bool
 	// hiddenTags says of a provider whether it adds tags that its configuration does not show.
 	hiddenTags map[*result.Provider]bool
 }
@@ -145,6 +151,7 @@ func newBuilder(plan *planjson.Plan, unit Unit) *builder {
 	b.deferral = newDeferral(b.Widened)
 	if b.Tree != nil {
 		b.root = b.newScope()
+		b.stale = b.Saved && b.summary != nil && staleWiring(b.Tree, b.summary)
 	}
 	b.providers = b.newProviderSet()
 	return b
@@ -155,7 +162,7 @@ func newBuilder(plan *planjson.Plan, unit Unit) *builder {
 func (b *builder) locate(c *planjson.Change) *instance {
 	i := &instance{change: c, path: c.Path[b.depth:]}
 	i.block = b.block(i.path)
-	if i.block.declared != nil {
+	if i.block.declared != nil && !i.block.stale {
 		i.module = b.root.Find(i.path.Parent())
 	}
 	provider := b.providers.of(i)
@@ -179,6 +186,7 @@ func (b *builder) describe(i *instance) {
 		i.Provider = b.providers.ofOrphan(i)
 	}
 	i.Unknown = b.unknownPaths(i)
+	b.doubtSizes(i)
 	b.rebuildTags(i)
 	b.doubtAssumed(i)
 	i.Deferred = b.Deferred || i.change.Deferred || i.block.waits || i.placeholder >= 0

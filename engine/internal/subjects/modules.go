@@ -30,12 +30,15 @@ func (b *builder) calls(found []*result.Module, prefix string, tree *config.Tree
 	if tree != nil {
 		children = tree.Children
 		for name, call := range tree.Calls {
-			// The plan knows a source that OpenTofu worked out from variables.
-			planned := cmp.Or(calls[name], &result.Module{})
-			calls[name] = &result.Module{Source: call.Source, Version: call.Version, At: tree.Locator(call.Block, b.At)}
-			if call.Source == "" || call.Version == "" && call.Attribute("version") != nil {
-				calls[name].Source, calls[name].Version = cmp.Or(call.Source, planned.Source), planned.Version
+			module, planned := &result.Module{Source: call.Source, Version: call.Version, At: tree.Locator(call.Block, b.At)}, calls[name]
+			// The plan knows a source that was worked out from variables, or that has been edited since.
+			if planned != nil && (call.Source == "" || call.Version == "" && call.Attribute("version") != nil) {
+				module.Source, module.Version = cmp.Or(call.Source, planned.Source), planned.Version
 			}
+			if planned != nil && b.Saved && planned.Source != "" {
+				module.Source, module.Version = planned.Source, planned.Version
+			}
+			calls[name] = module
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(calls)) {

@@ -27,6 +27,8 @@ type providerSet struct {
 	// those of the plan's configuration, by its keys.
 	declared   map[*config.Provider]map[address.Key]*result.Provider
 	summarised map[string]*result.Provider
+	// undeclared holds those of the plan's provider blocks that the files at hand lack.
+	undeclared []*result.Provider
 	// guessed holds, by source, the answer for a resource that has no block.
 	guessed map[string]*result.Provider
 }
@@ -64,8 +66,8 @@ func (p *providerSet) of(i *instance) *result.Provider {
 		return p.resolve(i.module, i.block.declared.Provider, i.frame, i.block.at)
 	case i.block.summary != nil && p.summarised[i.block.summary.ProviderKey] != nil:
 		provider := p.summarised[i.block.summary.ProviderKey]
-		p.listed[provider.Address] = provider
-		return provider
+		p.listed[provider.Address] = cmp.Or(p.listed[provider.Address], provider)
+		return p.listed[provider.Address]
 	default:
 		return nil
 	}
@@ -215,6 +217,11 @@ func (p *providerSet) resolve(module *eval.Scope, ref config.ProviderRef, frame 
 		for _, declared := range module.Tree.Providers {
 			if p.declared[declared] != nil && declared.Alias == ref.Alias && module.Tree.ProviderSource(declared.Name) == source {
 				return p.pick(declared, ref, source, frame)
+			}
+		}
+		for _, provider := range p.undeclared {
+			if provider.Alias == ref.Alias && provider.Source == planjson.ProviderSource(source) && strings.HasPrefix(provider.Address, module.Tree.Prefix()+"provider.") {
+				return provider
 			}
 		}
 	}

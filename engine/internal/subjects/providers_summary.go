@@ -13,8 +13,8 @@ import (
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
-// readSummaries takes from the plan's configuration the instances that no file
-// at hand declares. One that is merely required is listed once a resource uses it.
+// readSummaries takes from the plan's configuration the instances and arguments
+// that no file at hand declares. One that is merely required is listed once a resource uses it.
 func (p *providerSet) readSummaries() {
 	if p.plan.Config == nil {
 		return
@@ -50,19 +50,64 @@ func (p *providerSet) summarise(summary planjson.Provider, made map[string]*resu
 		prefix = summary.Module + "."
 	}
 	provider := p.empty(prefix, config.ProviderRef{Name: summary.Name, Alias: summary.Alias}, summary.Source)
-	if first := made[provider.Address]; first != nil {
+	tree, atHand := p.nearestModule(module)
+	var declared *config.Provider
+	if atHand {
+		if n := slices.IndexFunc(tree.Providers, func(d *config.Provider) bool { return d.Name == summary.Name && d.Alias == summary.Alias }); n >= 0 {
+			declared = tree.Providers[n]
+		}
+	}
+	first := made[provider.Address]
+	if summary.Source == config.BuiltinProvider || first != nil && declared == nil {
 		return first
 	}
-	if _, atHand := p.nearestModule(module); atHand || summary.Source == config.BuiltinProvider {
-		return nil
+	provider.Config = providerConfig{provider}.block(summary.Expressions, result.Path{})
+	provider.Sensitive = values.Encode(values.MarkCredentials("", planjson.Value(provider.Config, nil, nil))).Sensitive
+	if declared != nil {
+		for name, expression := range rawjson.Members(summary.Expressions) {
+			for _, evaluated := range p.declared[declared] {
+				if name := string(name); p.Saved && (staleArgument(tree, declared.Block, name, expression) || !holds(rawjson.Get(evaluated.Config, name), rawjson.Get(provider.Config, name))) {
+					takeArgument(evaluated, provider, name)
+				}
+			}
+		}
+		return first
 	}
-	arguments := providerConfig{provider}.block(summary.Expressions, result.Path{})
-	provider.Config = arguments
-	provider.Sensitive = values.Encode(values.MarkCredentials("", planjson.Value(arguments, nil, nil))).Sensitive
 	if made[provider.Address] = provider; isBlock(summary) {
-		p.listed[provider.Address] = provider
+		if p.listed[provider.Address] = provider; atHand {
+			p.undeclared = append(p.undeclared, provider)
+		}
 	}
 	return provider
+}
+
+// holds reports whether a value has all of the constants that a plan shows of it.
+func holds(value, constants []byte) bool {
+	for name, constant := range rawjson.Members(constants) {
+		if !holds(rawjson.Get(value, string(name)), constant) {
+			return false
+		}
+	}
+	elements := append(rawjson.List(value), value) // JSON syntax may write a block without its list
+	for _, constant := range rawjson.Elements(constants) {
+		if !slices.ContainsFunc(elements, func(element []byte) bool { return holds(element, constant) }) {
+			return false
+		}
+	}
+	// A schema may have turned a number into a string.
+	return constants == nil || rawjson.IsObject(constants) || rawjson.IsArray(constants) || bytes.Equal(bytes.Trim(value, `"`), bytes.Trim(constants, `"`))
+}
+
+// takeArgument replaces what the files say of an argument with what the plan says.
+func takeArgument(evaluated, planned *result.Provider, name string) {
+	arguments := rawjson.Split(evaluated.Config)
+	arguments[name] = rawjson.Get(planned.Config, name)
+	about := func(path result.Path) bool { return startsWith(path, result.Path{name}) }
+	merge := func(own, theirs []result.Path) []result.Path {
+		return append(slices.DeleteFunc(own, about), slices.DeleteFunc(slices.Clone(theirs), func(path result.Path) bool { return !about(path) })...)
+	}
+	evaluated.Config, evaluated.Sensitive = arguments.Join(), append(evaluated.Sensitive, planned.Sensitive...)
+	evaluated.Unknown, evaluated.Literal = merge(evaluated.Unknown, planned.Unknown), merge(evaluated.Literal, planned.Literal)
 }
 
 // providerConfig fills in a provider's paths as it reads its expressions.

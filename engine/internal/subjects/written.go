@@ -112,7 +112,10 @@ func (w *writtenBlock) evaluate(name string) written {
 		return nothing
 	}
 	expanded, known := w.frame.Blocks(w.block, name)
-	if !known || len(blocks) == 0 || len(blocks[0].Labels) > 0 {
+	if !known {
+		return uncountedBlocks{anything, slices.DeleteFunc(blocks, func(nested *config.Block) bool { return !isDynamic(nested) })}
+	}
+	if len(blocks) == 0 || len(blocks[0].Labels) > 0 {
 		return anything
 	}
 	list := make(writtenBlocks, len(expanded))
@@ -120,6 +123,13 @@ func (w *writtenBlock) evaluate(name string) written {
 		list[n] = &writtenBlock{frame: nested.Frame, block: nested.Block}
 	}
 	return list
+}
+
+// uncountedBlocks are nested blocks whose number is not known.
+type uncountedBlocks struct {
+	written
+	// dynamic holds the content of the dynamic ones.
+	dynamic []*config.Block
 }
 
 // writtenBlocks are the nested blocks of one type.
