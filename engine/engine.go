@@ -2,79 +2,64 @@ package engine
 
 import (
 	"context"
-	"time"
 
-	"github.com/stackgate/stackgate/engine/internal/providers"
-	"github.com/stackgate/stackgate/engine/internal/terraform"
+	"github.com/stackgate/stackgate/engine/internal/source"
+	"github.com/stackgate/stackgate/engine/internal/source/query"
+	"github.com/stackgate/stackgate/engine/internal/source/root"
+	"github.com/stackgate/stackgate/engine/internal/source/saved"
+	"github.com/stackgate/stackgate/engine/internal/source/stack"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// Engine plans targets. It is safe for concurrent use.
-type Engine struct {
-	options   Options
-	finder    *terraform.Finder
-	installer *providers.Installer
-	// started is what plantimestamp gives in a stack.
-	started time.Time
+// sources is the only place in the engine that knows the kinds of target.
+var sources = map[Kind]source.Source{
+	Stack:     stack.Source{},
+	Root:      root.Source{},
+	SavedPlan: saved.Source{},
+	Query:     query.Source{},
 }
+
+// Engine plans targets. It is safe for concurrent use.
+type Engine struct{ run *source.Run }
 
 // New makes an engine, which must be closed.
 func New(options Options) *Engine {
-	if options.Secrets == nil {
-		options.Secrets = &result.Secrets{}
-	}
-	return &Engine{
-		options: options, finder: &terraform.Finder{Name: options.Terraform, Env: options.Env},
-		installer: providers.NewInstaller(options.Env), started: time.Now(),
-	}
+	return &Engine{source.NewRun(source.Options{
+		Terraform: options.Terraform, Env: options.Env, Stdin: options.Stdin, Needs: options.Needs,
+		Secrets: options.Secrets, PullRequest: options.PullRequest, Outside: source.Outside(options.Outside),
+	})}
 }
 
 // Plan plans one target. Whatever goes wrong is among the plan's diagnostics.
+//
+// The plan holds raw values, secrets among them, and so may its diagnostics.
+// For a verdict that is safe to show, call gate.Check.
 func (e *Engine) Plan(ctx context.Context, target Target) *result.Plan {
-	switch {
-	case target.Kind == Stack:
-		return e.planStack(ctx, target)
-	case target.Kind == Root && target.Preview:
-		return e.previewRoot(ctx, target)
-	case target.Kind == Root:
-		return e.planRoot(ctx, target)
-	case target.Kind == SavedPlan:
-		return e.planSaved(ctx, target)
-	case target.Kind == Query:
-		return e.planQuery(ctx, target)
+	kind := sources[target.Kind]
+	if kind == nil {
+		return &result.Plan{Target: target.Dir, Diagnostics: []result.Diagnostic{
+			result.Errorf(result.Position{}, "Unknown kind of target", "%q cannot be planned.", target.Kind),
+		}}
 	}
-	return &result.Plan{Target: target.Dir, Diagnostics: []result.Diagnostic{
-		result.Errorf(result.Position{}, "Unknown kind of target", "%q cannot be planned.", target.Kind),
-	}}
+	defer e.run.Begin()()
+	return kind.Plan(ctx, target.in(e.run))
 }
 
 // Close stops the providers that are kept running between plans.
 func (e *Engine) Close() error {
-	e.installer.Close()
+	e.run.Installer.Close()
 	return nil
 }
 
-// path makes one of the target's paths absolute.
-func (t Target) path(name string) string { return fspath.Abs(t.WorkDir, name) }
-
-func (t Target) loader(openTofu bool) *config.Loader {
-	return &config.Loader{WorkDir: t.WorkDir, Repository: t.Repository, OpenTofu: openTofu}
-}
-
-func (t Target) report(unit result.Unit) {
-	if t.Progress != nil {
-		t.Progress(unit)
+// in is the target as its source sees it: as part of a run, and without its kind.
+func (t Target) in(run *source.Run) *source.Target {
+	target := &source.Target{
+		Run: run, WorkDir: t.WorkDir, Repository: t.Repository, Dir: t.Dir, PlanFile: t.PlanFile,
+		Deployments: t.Deployments, StateDir: t.StateDir, BackendConfig: t.BackendConfig,
+		Workspace: t.Workspace, Destroy: t.Destroy, Preview: t.Preview, Progress: t.Progress,
 	}
-}
-
-// firstError gives an errored unit its reason. It is empty if there is no error.
-func firstError(diags []result.Diagnostic) string {
-	for _, d := range diags {
-		if d.Severity == result.SeverityError {
-			return d.Summary
-		}
+	for _, variable := range t.Variables {
+		target.Variables = append(target.Variables, source.Variable(variable))
 	}
-	return ""
+	return target
 }

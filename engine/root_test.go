@@ -18,6 +18,8 @@ import (
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 
+func (t Target) path(name string) string { return filepath.Join(t.WorkDir, name) }
+
 // rootTest plans the root in a repository's folder "root".
 type rootTest struct {
 	*testing.T

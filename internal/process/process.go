@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/stackgate/stackgate/internal/debuglog"
 )
 
 const (
@@ -65,7 +67,16 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 //
 // When ctx ends or read fails, the child is interrupted, then killed. The error
 // is ctx's cause, else an *ExitError if the child failed by itself, else read's.
-func (c Command) Stream(ctx context.Context, read func(io.Reader) error) error {
+func (c Command) Stream(ctx context.Context, read func(io.Reader) error) (err error) {
+	defer func(began time.Time) {
+		exit := "0"
+		if failed, ok := errors.AsType[*ExitError](err); ok {
+			exit = strings.TrimPrefix(failed.Status, "exit status ")
+		} else if err != nil {
+			exit = "not started, or stopped"
+		}
+		debuglog.From(ctx).Debug("child process", "program", filepath.Base(c.Path), "command", c.subcommand(), "dir", c.Dir, "duration", time.Since(began), "exit", exit)
+	}(time.Now())
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, wait, err := c.start(running)
@@ -95,6 +106,19 @@ func (c Command) Stream(ctx context.Context, read func(io.Reader) error) error {
 	default:
 		return readErr
 	}
+}
+
+// subcommand is the only argument that is logged, since the others may hold values.
+func (c Command) subcommand() string {
+	for i := 0; i < len(c.Args); i++ {
+		switch arg := c.Args[i]; {
+		case arg == "-c" || arg == "-C":
+			i++ // git's, and a shell's, take a value
+		case !strings.HasPrefix(arg, "-"):
+			return arg
+		}
+	}
+	return ""
 }
 
 // start uses a pipe of its own, because exec closes its pipes a fixed time

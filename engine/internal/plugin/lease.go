@@ -3,6 +3,9 @@ package plugin
 import (
 	"context"
 	"errors"
+	"time"
+
+	"github.com/stackgate/stackgate/internal/debuglog"
 )
 
 var errReleased = errors.New("the run's providers have been stopped")
@@ -22,10 +25,12 @@ type Lease struct {
 // Lease waits until the pool has room for so many processes.
 func (p *Pool) Lease(ctx context.Context, processes int) (*Lease, error) {
 	room := int64(min(processes, MaxProcesses))
-	if room > 0 {
+	if room > 0 && !p.room.TryAcquire(room) {
+		began := time.Now()
 		if err := p.room.Acquire(ctx, room); err != nil {
 			return nil, err
 		}
+		debuglog.From(ctx).Debug("waited for room in the provider pool", "processes", room, "limit", MaxProcesses, "duration", time.Since(began))
 	}
 	return &Lease{pool: p, room: room, held: map[*member]bool{}}, nil
 }
@@ -52,7 +57,7 @@ func (l *Lease) Release(ctx context.Context) {
 // never configured, so one deployment's settings cannot sway another's validation,
 // and aws spends a second on checking its own schema only here.
 func (l *Lease) Unconfigured(ctx context.Context, program Program) (*Process, error) {
-	m, err := l.take(program, nil)
+	m, err := l.take(ctx, program, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +67,7 @@ func (l *Lease) Unconfigured(ctx context.Context, program Program) (*Process, er
 // Configured returns the process that has received this ConfigureProvider
 // request, and what it answered.
 func (l *Lease) Configured(ctx context.Context, program Program, request Message) (*Process, Message, error) {
-	m, err := l.take(program, request)
+	m, err := l.take(ctx, program, request)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,15 +78,19 @@ func (l *Lease) Configured(ctx context.Context, program Program, request Message
 	return process, m.response, nil
 }
 
-func (l *Lease) take(program Program, request Message) (*member, error) {
+func (l *Lease) take(ctx context.Context, program Program, request Message) (*member, error) {
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed || l.released {
 		return nil, errReleased
 	}
-	m := p.use(program, request)
+	log := debuglog.From(ctx)
+	m, running := p.use(log, program, request)
 	if !l.held[m] {
+		if running {
+			log.Debug("provider process reused", "provider", program.Type, "configured", len(request) > 0)
+		}
 		l.held[m] = true
 		m.leases++
 	}

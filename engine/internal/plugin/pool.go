@@ -2,8 +2,10 @@ package plugin
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -57,20 +59,26 @@ func (p *Pool) Retire(dir string) {
 
 // use returns the member for a configuration, as the most recently used. A new
 // one takes the place of the longest idle one if the pool is full.
-func (p *Pool) use(program Program, request Message) *member {
+func (p *Pool) use(log *slog.Logger, program Program, request Message) (m *member, running bool) {
 	p.remove((*member).dead)
 	wanted := identity{program.Executable, program.Dir, string(request)}
 	if i := slices.IndexFunc(p.members, func(m *member) bool { return m.identity == wanted }); i >= 0 {
 		m := p.members[i]
 		p.members = append(slices.Delete(p.members, i, i+1), m)
-		return m
+		return m, true
 	}
+	full := len(p.members) >= MaxProcesses
 	p.shrink(MaxProcesses - 1)
 	ctx, kill := context.WithCancel(context.Background())
-	m := &member{identity: wanted, kill: kill, ready: make(chan struct{})}
-	p.work.Go(func() { m.start(ctx, program, p.env, request) })
+	m = &member{identity: wanted, kill: kill, ready: make(chan struct{})}
+	p.work.Go(func() {
+		began := time.Now()
+		m.start(ctx, program, p.env, request)
+		log.Debug("provider process started", "provider", program.Type, "configured", len(request) > 0,
+			"pool_was_full", full, "failed", m.err != nil, "duration", time.Since(began))
+	})
 	p.members = append(p.members, m)
-	return m
+	return m, false
 }
 
 // shrink removes the longest idle members until there are at most size, or all are in use.

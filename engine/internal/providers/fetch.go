@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/stackgate/stackgate/engine/internal/plugin"
+	"github.com/stackgate/stackgate/internal/debuglog"
 )
 
 // The fields of a schema's cache entry.
@@ -27,7 +29,8 @@ func (i *Installer) schema(ctx context.Context, w want, pkg installed, program p
 	name := filepath.Join("schemas", w.folder(), pkg.Version)
 	build := fmt.Sprint(pkg.File.Size, pkg.File.Modified)
 	entry := plugin.Message(i.cache.read(name))
-	if entry.Text(entryBuild) != build {
+	began, cached := time.Now(), entry.Text(entryBuild) == build
+	if !cached {
 		var err error
 		if entry, err = i.fetchSchema(ctx, program); err != nil {
 			return nil, err
@@ -36,6 +39,7 @@ func (i *Installer) schema(ctx context.Context, w want, pkg installed, program p
 	}
 	schema := NewSchema(w.address.Type, plugin.Protocol(entry.Int(entryProtocol)), entry.Get(entrySchema), entry.Get(entryIdentities))
 	i.schemas[pkg.File] = schema
+	debuglog.From(ctx).Debug("schema read", "provider", w.address.String(), "version", pkg.Version, "cached", cached, "duration", time.Since(began))
 	return schema, nil
 }
 

@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/stackgate/stackgate/engine/internal/plugin"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
+	"github.com/stackgate/stackgate/internal/debuglog"
 )
 
 // Request is what one target needs.
@@ -86,7 +88,7 @@ func NewInstaller(env []string) *Installer {
 func (i *Installer) Close() {
 	i.pool.Close()
 	i.turn <- struct{}{}
-	defer func() { <-i.turn }()
+	defer i.endTurn()
 	for _, dir := range i.scratch {
 		_ = os.RemoveAll(dir)
 	}
@@ -102,12 +104,10 @@ func (i *Installer) Install(ctx context.Context, request Request) (map[string]*P
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case i.turn <- struct{}{}:
-		defer func() { <-i.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := i.takeTurn(ctx); err != nil {
+		return nil, err
 	}
+	defer i.endTurn()
 	if err := i.installMissing(ctx, request.Binary, wants); err != nil {
 		return nil, err
 	}
@@ -126,3 +126,18 @@ func (i *Installer) Install(ctx context.Context, request Request) (map[string]*P
 	}
 	return found, nil
 }
+
+func (i *Installer) takeTurn(ctx context.Context) error {
+	began := time.Now()
+	select {
+	case i.turn <- struct{}{}:
+		if waited := time.Since(began); waited > time.Millisecond {
+			debuglog.From(ctx).Debug("waited for another target's providers", "duration", waited)
+		}
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (i *Installer) endTurn() { <-i.turn }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stackgate/stackgate/engine/internal/terraform"
+	"github.com/stackgate/stackgate/internal/debuglog"
 )
 
 // unlockedLifetime is how long a new release in a registry can go unnoticed
@@ -50,13 +51,17 @@ func (i *Installer) installMissing(ctx context.Context, binary terraform.Binary,
 		if _, ok := i.packages[w.key]; ok {
 			continue
 		}
+		log := debuglog.From(ctx).With("provider", w.address.String())
 		switch pkg, current := i.cache.remembered(w); {
 		case current:
+			log.Debug("provider is in the cache", "version", pkg.Version)
 			i.packages[w.key] = pkg
 		case pkg.Version != "":
+			log.Debug("provider needs init", "why", "no lock file fixes its version, and the last choice has expired", "version", pkg.Version)
 			w.lock.Version, w.lock.Hashes = pkg.Version, pkg.Hashes
 			expired.wants = append(expired.wants, w)
 		default:
+			log.Debug("provider needs init", "why", "the cache has none for these constraints, lock file and mirrors")
 			missing.wants = append(missing.wants, w)
 		}
 	}
@@ -70,7 +75,9 @@ func (i *Installer) install(ctx context.Context, root *initRoot) error {
 	if len(root.wants) == 0 {
 		return nil
 	}
+	began := time.Now()
 	packages, err := root.install(ctx)
+	debuglog.From(ctx).Debug("providers installed", "count", len(packages), "cached", err == nil && !root.inUse, "duration", time.Since(began))
 	maps.Copy(i.packages, packages)
 	if root.inUse {
 		i.scratch = append(i.scratch, root.dir)

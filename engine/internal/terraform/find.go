@@ -63,12 +63,28 @@ type Finder struct {
 // Find returns the chosen binary, else terraform or tofu from PATH. With neither,
 // it downloads the Terraform that the nearest .terraform-version above dir names.
 func (f *Finder) Find(ctx context.Context, dir string) (Binary, error) {
+	return f.find(ctx, dir, func() (string, error) { return f.locate(ctx, dir) })
+}
+
+// FindOpenTofu returns tofu from PATH, whatever was chosen.
+func (f *Finder) FindOpenTofu(ctx context.Context, dir string) (Binary, error) {
+	binary, err := f.find(ctx, dir, func() (string, error) {
+		path, err := process.LookPath(f.Env, "tofu")
+		return unwrap(path), err
+	})
+	if err == nil && !binary.OpenTofu {
+		return Binary{}, fmt.Errorf("%s is Terraform", binary.Path)
+	}
+	return binary, err
+}
+
+func (f *Finder) find(ctx context.Context, dir string, locate func() (string, error)) (Binary, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.found == nil {
 		f.found, f.unavailable = map[string]Binary{}, map[string]error{}
 	}
-	path, err := f.locate(ctx, dir)
+	path, err := locate()
 	if err != nil {
 		return Binary{}, err
 	}

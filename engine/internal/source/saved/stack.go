@@ -1,4 +1,4 @@
-package engine
+package saved
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/result"
@@ -16,10 +17,13 @@ import (
 
 // describeStack makes a unit of each component instance in HCP Terraform's
 // description, which does not say which deployment it is of.
-func (s *saved) describeStack() {
+func (s saved) describeStack() (*result.Deployment, source.Diagnostics) {
+	diags := s.refusal(s.Check(nil))
+	if diags.Failed() {
+		return nil, diags
+	}
 	if len(s.target.Deployments) > 1 {
-		s.add(result.Errorf(s.at, "Too many deployments", "%s describes one deployment. Name that one with --deployment.", s.name))
-		return
+		return nil, append(diags, result.Errorf(s.at, "Too many deployments", "%s describes one deployment. Name that one with --deployment.", s.name))
 	}
 	base := s.describe(nil)
 	d := &result.Deployment{Context: base.Context, At: s.at}
@@ -28,12 +32,12 @@ func (s *saved) describeStack() {
 	}
 	var written []*stack.Unit
 	if s.target.Dir == "" {
-		s.add(result.Notef(s.at, "Only the resources were judged",
+		diags.Add(result.Notef(s.at, "Only the resources were judged",
 			"%s holds neither provider values nor module sources. Give the stack's PATH too.", s.name))
-	} else if written = s.evaluateStack(d, base); result.HasErrors(s.plan.Diagnostics) {
-		return
+	} else if written, diags = s.evaluateStack(d, base); diags.Failed() {
+		return nil, diags
 	}
-	for _, component := range s.read.Stack.Components {
+	for _, component := range s.Stack.Components {
 		planned, unknown := subjects.Build(component.Plan, describeComponent(base, component, written))
 		if !component.Complete && planned.Status == result.Planned {
 			planned.Status, planned.Reason = result.Deferred, "HCP Terraform has not planned all of it"
@@ -45,17 +49,19 @@ func (s *saved) describeStack() {
 			}
 		}
 	}
-	s.plan.Deployments = []*result.Deployment{d}
+	d.StateKey = source.StateKey(false, "deployment", d.Context.Deployment)
+	return d, diags
 }
 
 // evaluateStack adds the providers and components in the stack's files, with
 // every output unknown, and returns its units.
-func (s *saved) evaluateStack(d *result.Deployment, base subjects.Unit) []*stack.Unit {
-	loader := s.target.loader(false)
-	loaded, diags := stack.Load(loader, base.BaseDir, nil)
-	overrides, more := s.target.overrides(loader)
-	if s.add(hclfile.Diagnostics(diags.Extend(more))...); result.HasErrors(s.plan.Diagnostics) {
-		return nil
+func (s saved) evaluateStack(d *result.Deployment, base subjects.Unit) ([]*stack.Unit, source.Diagnostics) {
+	loader := s.target.Loader(false)
+	loaded, problems := stack.Load(loader, base.BaseDir, nil)
+	overrides, more := s.target.Overrides()
+	diags := append(source.Unread(loader, loaded.Trees()...), hclfile.Diagnostics(problems.Extend(more))...)
+	if diags.Failed() {
+		return nil, diags
 	}
 	names := loaded.Deployments()
 	if len(names) == 1 {
@@ -63,26 +69,26 @@ func (s *saved) evaluateStack(d *result.Deployment, base subjects.Unit) []*stack
 	}
 	where := *d.Context
 	if where.Deployment = cmp.Or(where.Deployment, names[0]); !slices.Contains(names, where.Deployment) {
-		s.add(result.Errorf(s.at, "No such deployment", "The stack has no deployment %q. %s", where.Deployment, suggest.Hint(where.Deployment, names)))
-		return nil
+		diags.Add(result.Errorf(s.at, "No such deployment", "The stack has no deployment %q. %s", where.Deployment, suggest.Hint(where.Deployment, names)))
+		return nil, diags
 	}
 	installed := map[string]stack.Installed{}
-	for source, version := range base.Versions {
-		installed[source] = stack.Installed{Version: version}
+	for name, version := range base.Versions {
+		installed[name] = stack.Installed{Version: version}
 	}
 	run := loaded.Deploy(stack.Options{
-		Context: &where, Secrets: s.options.Secrets, Functions: s.target.functions(time.Time{}),
+		Context: &where, Secrets: s.target.Secrets, Functions: s.target.Functions(time.Time{}),
 		Overrides: overrides, Providers: installed, AllowUnset: true, HasState: true,
 	})
 	run.FinishUnplanned()
 	if d.Context.Deployment == "" {
-		s.add(result.Notef(s.at, "Only the resources were judged",
+		diags.Add(result.Notef(s.at, "Only the resources were judged",
 			"%s does not say which deployment it is of. Name it with --deployment to have its providers and components judged too.", s.name))
-		return run.Units
+		return run.Units, diags
 	}
-	s.add(slices.DeleteFunc(run.Diagnostics(), func(d result.Diagnostic) bool { return d.Severity == result.SeverityNote })...)
+	diags.Add(slices.DeleteFunc(run.Diagnostics(), func(d result.Diagnostic) bool { return d.Severity == result.SeverityNote })...)
 	d.At, d.Providers, d.Modules = run.At, run.Providers, run.Modules
-	return run.Units
+	return run.Units, diags
 }
 
 // describeComponent adds what the stack's files say of a component instance, if anything.

@@ -1,4 +1,4 @@
-package engine
+package source
 
 import (
 	"slices"
@@ -10,7 +10,8 @@ import (
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-func destroyNote(at result.Position, assumed bool) result.Diagnostic {
+// DestroyNote says what a destroy left out, and whether its deletes were assumed.
+func DestroyNote(at result.Position, assumed bool) result.Diagnostic {
 	if assumed {
 		return result.Notef(at, "Deletes were assumed",
 			"There is no state, so all that the configuration describes was assumed to exist and judged as deleted. The pre-destroy refresh was skipped.")
@@ -18,8 +19,8 @@ func destroyNote(at result.Position, assumed bool) result.Diagnostic {
 	return result.Notef(at, "Pre-destroy refresh skipped by policies", "Only the deletes were judged and counted, not the refresh that comes before them.")
 }
 
-// condemn makes a unit that is to go hold its deletes, and nothing else.
-func condemn(unit *result.PlannedUnit, job *batch.Job, stateless bool) {
+// keepOnlyDeletes makes a unit that is to go hold its deletes, and nothing else.
+func keepOnlyDeletes(unit *result.PlannedUnit, job *batch.Job, stateless bool) {
 	unit.Modules = nil
 	switch {
 	case stateless:
@@ -32,14 +33,10 @@ func condemn(unit *result.PlannedUnit, job *batch.Job, stateless bool) {
 		}
 	}
 	unit.Count()
-	if prevented := preventedDeletes(unit, job.Module); len(prevented) > 0 {
-		job.Diagnostics = append(job.Diagnostics, prevented...)
-		unit.Status, unit.Reason = result.Errored, prevented[0].Summary
-	}
 }
 
-// preventedDeletes enforces prevent_destroy where Terraform was not shown the deletes with their configuration.
-func preventedDeletes(unit *result.PlannedUnit, tree *config.Tree) []result.Diagnostic {
+// PreventedDeletes enforces prevent_destroy where Terraform was not shown the deletes with their configuration.
+func PreventedDeletes(unit *result.PlannedUnit, tree *config.Tree) []result.Diagnostic {
 	var diags []result.Diagnostic
 	for _, r := range unit.Resources {
 		path, _ := address.Parse(r.Module)
@@ -53,27 +50,4 @@ func preventedDeletes(unit *result.PlannedUnit, tree *config.Tree) []result.Diag
 		}
 	}
 	return diags
-}
-
-// deferUpstream defers what a deferred unit depends on, since destruction goes downstream first.
-// The units are in the order in which they were planned.
-func deferUpstream(units []*result.PlannedUnit) {
-	waiting := map[string]string{}
-	for _, unit := range slices.Backward(units) {
-		at, _ := address.Parse(unit.Component)
-		block := at.Last()
-		block.Key = address.Key{}
-		if dependent := waiting[append(at.Parent(), block).String()]; dependent != "" && unit.Status == result.Planned {
-			unit.Status, unit.Reason = result.Deferred, "it is destroyed after "+dependent+", which is deferred"
-			for _, r := range unit.Resources {
-				r.Deferred = true
-			}
-			unit.Count()
-		}
-		for _, upstream := range unit.DependsOn {
-			if unit.Status == result.Deferred {
-				waiting[upstream] = unit.Component
-			}
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package engine
+package root
 
 import (
 	"context"
@@ -10,26 +10,25 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// installProviders installs what the configuration and the state need. The
+// InstallProviders installs what the configuration and the state need. The
 // installer is the run's, so that many roots share one copy of each provider.
-func (r *root) installProviders(ctx context.Context, more ...*config.Requirement) bool {
-	required := append(requirements(r.tree), more...)
-	for _, source := range slices.Compact(slices.Sorted(slices.Values(r.state.Sources))) {
-		required = append(required, impliedRequirement(planjson.ProviderSource(source)))
+func (d Dir) InstallProviders(ctx context.Context, p Prepared, more ...*config.Requirement) source.Diagnostics {
+	required := append(requirements(p.Tree), more...)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(p.State.Sources))) {
+		required = append(required, impliedRequirement(planjson.ProviderSource(name)))
 	}
-	return r.install(ctx, required, r.Subjects.At.Locate(""))
+	return d.Install(ctx, required, false, Start(d.target, p.Tree.Module))
 }
 
 // dropLockFile keeps Terraform from looking on disk for providers that are served.
 // The installer has the user's lock file.
-func (r *root) dropLockFile() bool {
-	return r.succeeded("Cannot make a working copy", os.RemoveAll(filepath.Join(r.Runner.Dir, config.LockFile)))
-}
+func (d Dir) dropLockFile() error { return os.RemoveAll(filepath.Join(d.Runner.Dir, config.LockFile)) }
 
 // requirements lists the providers that a tree declares or implies.
 func requirements(tree *config.Tree) []*config.Requirement {
@@ -66,12 +65,12 @@ func impliedRequirement(source string) *config.Requirement {
 	return &config.Requirement{Source: source, Written: config.ShortSource(source)}
 }
 
-// serve puts the installed providers before Terraform with their schemas trimmed,
+// Serve puts the installed providers before Terraform with their schemas trimmed,
 // and returns a runner that uses them. Unless relay is set, no provider is configured.
-func (r *root) serve(ctx context.Context, relay bool) (*standin.Server, terraform.Runner, bool) {
-	served := standin.Config{Real: relay, AllowUnknown: true, Types: slices.Clone(r.state.Types)}
-	unconfigured := maps.Clone(r.Providers)
-	for module := range r.tree.All() {
+func (d Dir) Serve(ctx context.Context, p Prepared, relay bool) (*standin.Server, terraform.Runner, source.Diagnostics) {
+	served := standin.Config{Real: relay, AllowUnknown: true, Types: slices.Clone(p.State.Types)}
+	unconfigured := maps.Clone(d.Providers)
+	for module := range p.Tree.All() {
 		for _, resource := range module.Resources {
 			served.Types = append(served.Types, resource.Type)
 		}
@@ -82,14 +81,14 @@ func (r *root) serve(ctx context.Context, relay bool) (*standin.Server, terrafor
 	}
 	served.Instances += len(unconfigured)
 	served.Types = slices.Compact(slices.Sorted(slices.Values(served.Types)))
-	for _, source := range slices.Sorted(maps.Keys(r.Providers)) {
-		served.Providers = append(served.Providers, r.Providers[source])
+	for _, source := range slices.Sorted(maps.Keys(d.Providers)) {
+		served.Providers = append(served.Providers, d.Providers[source])
 	}
 	server, err := standin.Serve(ctx, served)
-	if !r.succeeded("Cannot start the providers", err) {
-		return nil, r.Runner, false
+	if err != nil {
+		return nil, d.Runner, d.Failure("Cannot start the providers", err)
 	}
-	runner := r.Runner
+	runner := d.Runner
 	runner.ExtraEnv = append(slices.Clip(runner.ExtraEnv), server.Env())
-	return server, runner, true
+	return server, runner, nil
 }

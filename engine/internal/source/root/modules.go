@@ -1,4 +1,4 @@
-package engine
+package root
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -14,12 +15,12 @@ import (
 
 // recode rewrites the mirror's copies of files with a byte order mark as plain
 // UTF-8, so that Terraform reads what we have read.
-func (r *root) recode() error {
+func (d Dir) recode(tree *config.Tree) error {
 	paths := map[string]bool{}
-	for _, path := range automaticVarFiles(r.tree.Dir) {
-		paths[path] = !r.loader.Escapes(path)
+	for _, path := range tree.VarFiles {
+		paths[path] = !d.Loader.Escapes(path)
 	}
-	for module := range r.tree.All() {
+	for module := range tree.All() {
 		for _, file := range module.Files {
 			paths[file.Path] = true
 		}
@@ -31,7 +32,7 @@ func (r *root) recode() error {
 		}
 		// Dropping the mark, or decoding, changes the length.
 		if decoded, err := text.ReadFile(path, hclfile.MaxSize); err == nil && int64(len(decoded)) != info.Size() {
-			copied := filepath.Join(r.Mirror.Path(filepath.Dir(path)), filepath.Base(path))
+			copied := filepath.Join(d.Mirror.Path(filepath.Dir(path)), filepath.Base(path))
 			if err := os.Remove(copied); err != nil {
 				return err
 			}
@@ -43,30 +44,30 @@ func (r *root) recode() error {
 	return nil
 }
 
-// getModules has Terraform install the root's modules, and reads those that it downloaded.
-func (r *root) getModules(ctx context.Context) bool {
-	if len(r.tree.Calls) == 0 {
-		return true
+// GetModules has Terraform install the root's modules, and returns the tree with those that it downloaded.
+func (d Dir) GetModules(ctx context.Context, local *config.Tree) (*config.Tree, source.Diagnostics) {
+	if len(local.Calls) == 0 {
+		return local, nil
 	}
-	if !r.ran(r.Runner.Get(ctx)) {
-		return false
+	diags := d.Explain(local, d.Runner.Get(ctx))
+	if diags.Failed() {
+		return nil, diags
 	}
-	installed := installedModules(r.Runner.Dir, r.Runner.DataDir)
-	tree, diags := r.loader.Tree(r.tree.Dir, func(key string, call *config.Call) string {
-		return r.Mirror.Original(installed(key, call))
+	installed := InstalledModules(d.Runner.Dir, d.Runner.DataDir)
+	tree, problems := d.Loader.Tree(local.Dir, func(key string, call *config.Call) string {
+		return d.Mirror.Original(installed(key, call))
 	})
-	r.tree = tree
-	for _, d := range hclfile.Diagnostics(diags) {
-		if diags.HasErrors() {
-			r.add(r.inUsersTerms(d, r.target.path(d.File)))
+	if problems.HasErrors() {
+		for _, problem := range hclfile.Diagnostics(problems) {
+			diags.Add(d.inUsersTerms(tree, problem, d.target.Path(problem.File)))
 		}
 	}
-	return !diags.HasErrors()
+	return tree, append(diags, source.Unread(d.Loader, tree)...)
 }
 
-// installedModules finds downloaded modules by the list that Terraform keeps in
+// InstalledModules finds downloaded modules by the list that Terraform keeps in
 // the data directory of the root at dir. Without that list it finds none.
-func installedModules(dir, dataDir string) config.Remote {
+func InstalledModules(dir, dataDir string) config.Remote {
 	var manifest struct{ Modules []struct{ Key, Dir string } }
 	if content, err := text.ReadFile(filepath.Join(dataDir, "modules", "modules.json"), hclfile.MaxSize); err == nil {
 		_ = json.Unmarshal(content, &manifest)

@@ -1,4 +1,4 @@
-package engine
+package saved
 
 import (
 	"bufio"
@@ -10,19 +10,20 @@ import (
 	"os"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/internal/text"
 )
 
 const standardInput = "-"
 
-// load reads the plan. A pipe may never end and cannot be interrupted, so the
+// read reads the plan. A pipe may never end and cannot be interrupted, so the
 // reading is left behind when ctx ends.
-func (s *saved) load(ctx context.Context) (*planjson.Plan, error) {
+func read(ctx context.Context, t *source.Target) (*planjson.Plan, error) {
 	var plan *planjson.Plan
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		plan, err = s.open()
+		plan, err = open(t)
 		done <- err
 	}()
 	select {
@@ -36,14 +37,14 @@ func (s *saved) load(ctx context.Context) (*planjson.Plan, error) {
 	}
 }
 
-func (s *saved) open() (*planjson.Plan, error) {
-	if s.target.PlanFile == standardInput {
-		if s.options.Stdin == nil {
+func open(t *source.Target) (*planjson.Plan, error) {
+	if t.PlanFile == standardInput {
+		if t.Stdin == nil {
 			return nil, errors.New("there is none")
 		}
-		return s.decode(s.options.Stdin, 0)
+		return decode(t, t.Stdin, 0)
 	}
-	file, err := os.Open(s.target.path(s.target.PlanFile))
+	file, err := os.Open(t.Path(t.PlanFile))
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +56,18 @@ func (s *saved) open() (*planjson.Plan, error) {
 	if info.Size() > planjson.MaxBytes {
 		return nil, planjson.ErrTooLarge
 	}
-	return s.decode(file, int(info.Size()))
+	return decode(t, file, int(info.Size()))
 }
 
 // decode streams the plan, unless the files' expressions or whole-plan policies will need all of it.
-func (s *saved) decode(raw io.Reader, size int) (*planjson.Plan, error) {
+func decode(t *source.Target, raw io.Reader, size int) (*planjson.Plan, error) {
 	in := text.Reader(bufio.NewReaderSize(raw, 256<<10))
-	if s.target.Dir == "" && !s.options.Needs.Document {
-		return planjson.Read(in, s.options.Secrets)
+	if t.Dir == "" && !t.Needs.Document {
+		return planjson.Read(in, t.Secrets)
 	}
 	whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := whole.ReadFrom(planjson.Limited(in)); err != nil {
 		return nil, err
 	}
-	return planjson.Parse(whole.Bytes(), s.options.Secrets)
+	return planjson.Parse(whole.Bytes(), t.Secrets)
 }

@@ -1,4 +1,4 @@
-package engine
+package source
 
 import (
 	"cmp"
@@ -16,18 +16,18 @@ import (
 	"github.com/stackgate/stackgate/internal/lang/funcs"
 )
 
-// functions are those of the target's own expressions. They read nothing outside
+// Functions are those of the target's own expressions. They read nothing outside
 // the repository, or outside one, the working directory or the target.
-func (t Target) functions(planTime time.Time) map[string]function.Function {
-	dir, outermost := t.path(t.Dir), t.WorkDir
+func (t *Target) Functions(planTime time.Time) map[string]function.Function {
+	dir, outermost := t.Path(t.Dir), t.WorkDir
 	if !fspath.Within(outermost, dir) {
 		outermost = dir
 	}
 	return funcs.Table(funcs.Options{BaseDir: dir, Root: cmp.Or(t.Repository, outermost), PlanTime: planTime})
 }
 
-// overrides reads the target's --var and --var-file values, weakest first.
-func (t Target) overrides(loader *config.Loader) ([]config.Input, hcl.Diagnostics) {
+// Overrides reads the target's --var and --var-file values, weakest first.
+func (t *Target) Overrides() ([]config.Input, hcl.Diagnostics) {
 	var inputs []config.Input
 	var diags hcl.Diagnostics
 	for _, given := range t.Variables {
@@ -35,15 +35,16 @@ func (t Target) overrides(loader *config.Loader) ([]config.Input, hcl.Diagnostic
 			inputs = append(inputs, config.Input{Name: given.Name, Text: given.Text, From: "--var", Optional: given.Shared})
 			continue
 		}
-		read, more := loader.ReadInputs(t.path(given.File), given.Shared)
+		read, more := t.Loader(false).ReadInputs(t.Path(given.File), given.Shared)
 		inputs, diags = append(inputs, read...), diags.Extend(more)
 	}
 	return inputs, diags
 }
 
-func environmentInputs(env []string) []config.Input {
+// EnvironmentInputs are the values of TF_VAR_ variables.
+func (t *Target) EnvironmentInputs() []config.Input {
 	var inputs []config.Input
-	for _, entry := range env {
+	for _, entry := range t.Env {
 		key, text, _ := strings.Cut(entry, "=")
 		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
 			inputs = append(inputs, config.Input{Name: name, Text: text, From: key, Optional: true})
@@ -52,6 +53,7 @@ func environmentInputs(env []string) []config.Input {
 	return inputs
 }
 
-func encodeVariables(variables map[string]cty.Value) result.Object {
+// EncodeVariables gives variables the form of result.Deployment.Variables.
+func EncodeVariables(variables map[string]cty.Value) result.Object {
 	return values.Encode(cty.ObjectVal(variables)).Object
 }

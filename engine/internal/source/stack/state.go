@@ -1,4 +1,4 @@
-package engine
+package stack
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/state"
 	"github.com/stackgate/stackgate/engine/result"
@@ -22,57 +23,56 @@ const stateSuffix = ".tfstate"
 type priorState map[address.Step][]state.Resource
 
 // checkStateDir makes sure that no state goes unread: that of a renamed deployment is all deletes.
-func (w *workshop) checkStateDir(deployments []string) bool {
-	if w.target.StateDir == "" {
-		return true
+func checkStateDir(t *source.Target, deployments []string) (diags source.Diagnostics) {
+	if t.StateDir == "" {
+		return nil
 	}
-	dir := w.target.path(w.target.StateDir)
+	dir := t.Path(t.StateDir)
 	entries, err := os.ReadDir(dir)
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		w.add(result.Errorf(result.Position{File: w.loader.Name(dir)}, "Cannot read the state folder",
-			"%s: %v. --state takes a folder that holds <deployment>.tfstate files.", w.loader.Name(dir), inner.Err))
-		return false
+		diags.Add(result.Errorf(result.Position{File: t.Loader(false).Name(dir)}, "Cannot read the state folder",
+			"%s: %v. --state takes a folder that holds <deployment>.tfstate files.", t.Loader(false).Name(dir), inner.Err))
+		return diags
 	}
-	ok := true
 	for _, entry := range entries {
 		if name, isState := strings.CutSuffix(entry.Name(), stateSuffix); isState && !slices.Contains(deployments, name) {
-			ok = false
-			w.add(result.Errorf(result.Position{File: w.stateName(name)}, "State for no known deployment",
+			diags.Add(result.Errorf(result.Position{File: stateName(t, name)}, "State for no known deployment",
 				"%s was not checked, as the stack has no deployment %q. Rename the file, or keep the deployment with destroy = true. %s",
-				w.stateName(name), name, suggest.Hint(name, deployments)))
+				stateName(t, name), name, suggest.Hint(name, deployments)))
 		}
 	}
-	return ok
+	return diags
 }
 
-func (w *workshop) statePath(deployment string) string {
-	return filepath.Join(w.target.path(w.target.StateDir), deployment+stateSuffix)
+func statePath(t *source.Target, deployment string) string {
+	return filepath.Join(t.Path(t.StateDir), deployment+stateSuffix)
 }
 
-func (w *workshop) stateName(deployment string) string { return w.loader.Name(w.statePath(deployment)) }
+func stateName(t *source.Target, deployment string) string {
+	return t.Loader(false).Name(statePath(t, deployment))
+}
 
-func (w *workshop) readState(deployment string) (prior priorState, ok bool) {
-	path := w.statePath(deployment)
-	if _, err := os.Lstat(path); w.target.StateDir == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil, true
+func readState(t *source.Target, deployment string) (priorState, source.Diagnostics) {
+	path := statePath(t, deployment)
+	if _, err := os.Lstat(path); t.StateDir == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
 	var resources []state.Resource
 	err := errors.New("it is a symbolic link that leads outside the repository")
-	if !w.loader.Escapes(path) {
-		resources, err = state.Read(path, w.options.Secrets)
+	if !t.Loader(false).Escapes(path) {
+		resources, err = state.Read(path, t.Secrets)
 	}
 	if err != nil {
-		problem := result.Errorf(result.Position{File: w.stateName(deployment)}, "Cannot read the state",
-			"%s: %v. Replace it with a whole version 4 state file.", w.stateName(deployment), err)
+		problem := result.Errorf(result.Position{File: stateName(t, deployment)}, "Cannot read the state",
+			"%s: %v. Replace it with a whole version 4 state file.", stateName(t, deployment), err)
 		problem.Deployment = deployment
-		w.add(problem)
-		return nil, false
+		return nil, source.Diagnostics{problem}
 	}
-	prior = priorState{}
+	prior := priorState{}
 	for _, r := range resources {
 		prior[r.Module[0]] = append(prior[r.Module[0]], r)
 	}
-	return prior, true
+	return prior, nil
 }
 
 // modules lists the modules that hold resources, in order.

@@ -1,4 +1,4 @@
-package engine
+package stack
 
 import (
 	"cmp"
@@ -6,35 +6,40 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/stack"
+	"github.com/stackgate/stackgate/engine/internal/workdir"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // deployment carries one deployment from wave to wave.
 type deployment struct {
 	*result.Deployment
-	workshop *workshop
-	run      *stack.Run
-	state    priorState
+	target *source.Target
+	dir    *workdir.Dir
+	run    *stack.Run
+	state  priorState
 	// open holds the jobs of this wave that have not been concluded.
 	open   []*batch.Job
 	done   bool
+	diags  source.Diagnostics
 	warned map[result.Diagnostic]bool
+	// admitted holds the modules that are ready to plan. A stack's deployments share it.
+	admitted map[*config.Tree]bool
 }
 
-func (w *workshop) startDeployment(loaded *stack.Stack, name string, options stack.Options) *deployment {
-	prior, ok := w.readState(name)
-	if !ok {
-		return nil
+func (d *deployment) start(loaded *stack.Stack, name string, options stack.Options) {
+	d.Deployment = &result.Deployment{
+		Context: d.target.Context(name), Schemas: d.dir.Schemas(), Stateless: d.state == nil,
+		// A deployment's name is all that chooses its state.
+		StateKey: source.StateKey(d.dir.Loader.OpenTofu, "deployment", name),
 	}
-	d := &deployment{
-		Deployment: &result.Deployment{Context: w.context(name), Schemas: w.schemas(), Stateless: prior == nil},
-		workshop:   w, state: prior, warned: map[result.Diagnostic]bool{},
-	}
-	options.Context, options.HasState, options.Held = d.Context, prior != nil, prior.modules()
-	options.Found = func(u *stack.Unit) { w.target.report(unitOf(d.contextOf(u), result.Pending)) }
+	d.warned = map[result.Diagnostic]bool{}
+	options.Context, options.HasState, options.Held = d.Context, d.state != nil, d.state.modules()
+	options.Found = func(u *stack.Unit) { d.target.Report(source.UnitOf(d.contextOf(u), result.Pending)) }
 	d.run = loaded.Deploy(options)
-	return d
 }
 
 func (d *deployment) contextOf(u *stack.Unit) *result.Context {
@@ -70,7 +75,7 @@ func (d *deployment) advance(ctx context.Context) []*batch.Job {
 
 func (d *deployment) newJob(u *stack.Unit) *batch.Job {
 	job := &batch.Job{
-		Unit: u, Context: d.contextOf(u), At: d.workshop.downloads.Locator(u.Block), State: d.state.of(u), StandIn: d.workshop.target.Preview,
+		Unit: u, Context: d.contextOf(u), At: d.dir.Downloads.Locator(u.Block), State: d.state.of(u), StandIn: d.target.Preview,
 	}
 	used := slices.Clone(u.Providers)
 	for _, r := range job.State {
@@ -87,13 +92,12 @@ func (d *deployment) newJob(u *stack.Unit) *batch.Job {
 
 // admit readies a job's module for planning, once for all of its instances.
 func (d *deployment) admit(job *batch.Job) bool {
-	w := d.workshop
-	if job.Module == nil || w.admitted[job.Module] {
+	if job.Module == nil || d.admitted[job.Module] {
 		return true
 	}
-	w.collectWrittenSecrets(job.Module)
-	err := w.copyModules(job.Module)
-	if w.admitted[job.Module] = err == nil; err != nil {
+	d.dir.CollectWrittenSecrets(job.Module)
+	err := d.dir.CopyModules(job.Module)
+	if d.admitted[job.Module] = err == nil; err != nil {
 		job.Diagnostics = append(job.Diagnostics, result.Errorf(job.At.Locate(""), "Cannot make a working copy", "%v", err))
 	}
 	return err == nil
@@ -101,14 +105,14 @@ func (d *deployment) admit(job *batch.Job) bool {
 
 // conclude records a job's result, and releases the units that follow it.
 func (d *deployment) conclude(job *batch.Job) {
-	unit := concluded(job, d.Stateless)
+	unit, diags := source.Concluded(job, d.Stateless)
 	unit.DependsOn = job.DependsOn
 	if unit.Status == result.Errored {
 		job.Fail()
 	} else {
 		job.Finish(job.Outputs, unit.Status == result.Deferred)
 	}
-	for _, diagnostic := range job.Diagnostics {
+	for _, diagnostic := range diags {
 		if diagnostic.Severity == result.SeverityError {
 			diagnostic.Component = unit.Component
 		}
@@ -118,50 +122,59 @@ func (d *deployment) conclude(job *batch.Job) {
 		}
 	}
 	d.Units = append(d.Units, unit)
-	d.workshop.target.report(unit.Unit)
-}
-
-// concluded is a job's unit, as policies are to see it.
-func concluded(job *batch.Job, stateless bool) *result.PlannedUnit {
-	unit := job.Planned
-	if unit == nil {
-		unit = &result.PlannedUnit{Unit: unitOf(job.Context, result.Errored), At: job.At}
-		unit.Reason = cmp.Or(firstError(job.Diagnostics), "an error kept it from being planned")
-		return unit
-	}
-	if job.Fate != stack.Keep {
-		condemn(unit, job, stateless)
-	}
-	return unit
+	d.target.Report(unit.Unit)
 }
 
 func (d *deployment) add(diags ...result.Diagnostic) {
 	for _, diagnostic := range diags {
 		diagnostic.Deployment = d.Context.Deployment
-		d.workshop.add(diagnostic)
+		d.diags.Add(diagnostic)
 	}
 }
 
-func (d *deployment) finish() *result.Deployment {
+func (d *deployment) finish() (*result.Deployment, source.Diagnostics) {
 	d.add(d.run.Diagnostics()...)
 	d.At, d.Providers, d.Modules, d.Removals = d.run.At, d.run.Providers, d.run.Modules, d.run.Removals
-	d.Variables = encodeVariables(d.run.Variables())
+	d.Variables = source.EncodeVariables(d.run.Variables())
 	for _, p := range d.Providers {
 		// Outputs keep the mirror's paths while providers still have to use them.
-		p.At, p.Config = d.workshop.downloads.Locator(p.At), d.workshop.Mirror.RestorePaths(p.Config)
+		p.At, p.Config = d.dir.Downloads.Locator(p.At), d.dir.Mirror.RestorePaths(p.Config)
 	}
 	for _, m := range d.Modules {
-		m.At = d.workshop.downloads.Locator(m.At)
+		m.At = d.dir.Downloads.Locator(m.At)
 	}
 	switch {
 	case d.Context.Destroy:
-		d.add(destroyNote(d.At.Locate("destroy"), d.Stateless))
+		d.add(source.DestroyNote(d.At.Locate("destroy"), d.Stateless))
 		if !d.Stateless {
 			deferUpstream(d.Units)
 		}
-	case d.Stateless && d.workshop.target.StateDir != "":
+	case d.Stateless && d.target.StateDir != "":
 		d.add(result.Warningf(d.At.Locate(""), "No state for this deployment",
-			"There is no %s, so it was planned from nothing.", d.workshop.stateName(d.Context.Deployment)))
+			"There is no %s, so it was planned from nothing.", stateName(d.target, d.Context.Deployment)))
 	}
-	return d.Deployment
+	return d.Deployment, d.diags
+}
+
+// deferUpstream defers what a deferred unit depends on, since destruction goes downstream first.
+// The units are in the order in which they were planned.
+func deferUpstream(units []*result.PlannedUnit) {
+	waiting := map[string]string{}
+	for _, unit := range slices.Backward(units) {
+		at, _ := address.Parse(unit.Component)
+		block := at.Last()
+		block.Key = address.Key{}
+		if dependent := waiting[append(at.Parent(), block).String()]; dependent != "" && unit.Status == result.Planned {
+			unit.Status, unit.Reason = result.Deferred, "it is destroyed after "+dependent+", which is deferred"
+			for _, r := range unit.Resources {
+				r.Deferred = true
+			}
+			unit.Count()
+		}
+		for _, upstream := range unit.DependsOn {
+			if unit.Status == result.Deferred {
+				waiting[upstream] = unit.Component
+			}
+		}
+	}
 }
