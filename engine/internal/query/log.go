@@ -1,3 +1,5 @@
+// Package query turns what `terraform query` finds into a plan that creates it,
+// so that existing resources reach policies by the same way as planned ones.
 package query
 
 import (

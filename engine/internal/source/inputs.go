@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -39,18 +38,6 @@ func (t *Target) Overrides() ([]config.Input, hcl.Diagnostics) {
 		inputs, diags = append(inputs, read...), diags.Extend(more)
 	}
 	return inputs, diags
-}
-
-// EnvironmentInputs are the values of TF_VAR_ variables.
-func (t *Target) EnvironmentInputs() []config.Input {
-	var inputs []config.Input
-	for _, entry := range t.Env {
-		key, text, _ := strings.Cut(entry, "=")
-		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
-			inputs = append(inputs, config.Input{Name: name, Text: text, From: key, Optional: true})
-		}
-	}
-	return inputs
 }
 
 // EncodeVariables gives variables the form of result.Deployment.Variables.

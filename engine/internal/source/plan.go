@@ -13,6 +13,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/internal/workdir"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // Setup is what a kind of target asks of its working directory.
@@ -46,8 +47,10 @@ func (t *Target) open(ctx context.Context, setup Setup) (*workdir.Dir, Diagnosti
 	if diags.Failed() {
 		return nil, diags
 	}
+	overrides, _ := t.Overrides() // whoever sets the variables reports any errors
 	options := workdir.Options{
 		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started,
+		Inputs:   append(config.EnvironmentInputs(t.Env), overrides...),
 		Subjects: subjects.Unit{BaseDir: t.Path(t.Dir), Repository: t.Repository, Needs: t.Needs, Secrets: t.Secrets},
 	}
 	if setup.Batches {

@@ -29,6 +29,8 @@ type Options struct {
 	PlanTime  time.Time
 	// Subjects holds what all units share. Its BaseDir is the directory to mirror.
 	Subjects subjects.Unit
+	// Inputs give variables their values, from which the mirror works out the paths that a plan may write.
+	Inputs []config.Input
 	// Omit, if set, names the files of that directory to leave out.
 	Omit func(name string) bool
 }
@@ -55,7 +57,7 @@ func New(options Options) (*Dir, error) {
 	}
 	d := &Dir{Loader: options.Loader, LockFile: filepath.Join(options.Subjects.BaseDir, config.LockFile), installer: options.Installer}
 	d.Runner, d.PlanTime, d.Subjects = terraform.Runner{Binary: options.Binary, Env: options.Env}, options.PlanTime, options.Subjects
-	if err := d.mirrorInto(temp, options.Omit); err != nil {
+	if err := d.mirrorInto(temp, options); err != nil {
 		_ = os.RemoveAll(temp)
 		return nil, err
 	}
@@ -63,14 +65,16 @@ func New(options Options) (*Dir, error) {
 	return d, nil
 }
 
-func (d *Dir) mirrorInto(temp string, omit func(string) bool) (err error) {
+func (d *Dir) mirrorInto(temp string, options Options) (err error) {
 	// Terraform reports some paths with their links resolved.
 	if d.Runner.TempDir, err = filepath.EvalSymlinks(temp); err != nil {
 		return err
 	}
-	d.Mirror, err = mirror.New(mirror.Options{Into: filepath.Join(d.Runner.TempDir, "tree"), Top: d.Loader.Repository, WorkDir: d.Loader.WorkDir})
+	d.Mirror, err = mirror.New(mirror.Options{
+		Into: filepath.Join(d.Runner.TempDir, "tree"), Top: d.Loader.Repository, WorkDir: d.Loader.WorkDir, Inputs: options.Inputs,
+	})
 	if err == nil {
-		d.Runner.Dir, err = d.Mirror.Add(d.Subjects.BaseDir, omit)
+		d.Runner.Dir, err = d.Mirror.Add(d.Subjects.BaseDir, options.Omit)
 	}
 	return err
 }
@@ -78,6 +82,7 @@ func (d *Dir) mirrorInto(temp string, omit func(string) bool) (err error) {
 // Close ends the providers that run in the directory, and removes it.
 func (d *Dir) Close() {
 	d.installer.Retire(d.Runner.Dir)
+	d.Loader.Forget(d.Runner.TempDir) // the loader outlives the modules that were downloaded here
 	_ = os.RemoveAll(d.Runner.TempDir)
 }
 

@@ -47,7 +47,7 @@ func (Source) Plan(ctx context.Context, t *source.Target) *result.Plan {
 		if diags.Failed() {
 			return nil, diags
 		}
-		module, problems := query.Load(d.Loader, tree.Module)
+		module, problems := d.Loader.Query(tree.Module)
 		if !diags.Add(hclfile.Diagnostics(problems)...) {
 			return nil, diags
 		}

@@ -20,9 +20,9 @@ const overridesFile = "overrides.tfvars.json"
 var (
 	aboutCredentials = regexp.MustCompile(`(?i)credential|authenticat|unauthori[sz]ed|access.?denied|expired.?token|az login`)
 	// generatedValue is how Terraform cites a value in overridesFile.
-	generatedValue = regexp.MustCompile(`\S*` + regexp.QuoteMeta(overridesFile) + `(:[\said,-]*\said)?`)
+	generatedValue = regexp.MustCompile(`\S*` + regexp.QuoteMeta(overridesFile) + `(:[\d,-]*\d)?`)
 	// ruleSite is how Terraform cites the validation that a variable failed.
-	ruleSite = regexp.MustCompile(`validation rule at (.+?):(\said+),`)
+	ruleSite = regexp.MustCompile(`validation rule at (.+?):(\d+),`)
 )
 
 // Failure reports an error in the directory, if there is one.
@@ -90,7 +90,7 @@ func (d Dir) inUsersTerms(tree *config.Tree, said result.Diagnostic, path string
 	case path == "" || filepath.Base(path) == overridesFile:
 		said.File, said.Line = d.target.Dir, 0
 	case fspath.Within(d.Runner.DataDir, path):
-		said.Detail = fmt.Sprintf("In %s, line %said. %s", path, said.Line, said.Detail)
+		said.Detail = fmt.Sprintf("In %s, line %d. %s", path, said.Line, said.Detail)
 		at := d.callOf(tree, path)
 		said.File, said.Line = at.File, at.Line
 	default:

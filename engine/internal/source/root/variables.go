@@ -22,7 +22,7 @@ import (
 // automatic tfvars files and the target's own. One in error is unknown.
 // Their secrets are recorded before anything can quote them.
 func variables(t *source.Target, module *config.Module) (map[string]cty.Value, source.Diagnostics) {
-	inputs := t.EnvironmentInputs()
+	inputs := config.EnvironmentInputs(t.Env)
 	var diags hcl.Diagnostics
 	for _, path := range module.VarFiles {
 		read, more := t.Loader(false).ReadInputs(path, false)

@@ -81,7 +81,7 @@ func startDeployments(ctx context.Context, t *source.Target, dir *workdir.Dir) (
 		return nil, diags
 	}
 	options := stack.Options{
-		Overrides: overrides, Environment: t.EnvironmentInputs(), Outside: outside(ctx, t.Outside, dir.Runner.TempDir),
+		Overrides: overrides, Environment: config.EnvironmentInputs(t.Env), Outside: outside(ctx, t.Outside, dir.Runner.TempDir),
 		Functions: t.Functions(t.Started), Providers: map[string]stack.Installed{}, Secrets: t.Secrets,
 	}
 	for name, p := range dir.Providers {
