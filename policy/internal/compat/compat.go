@@ -34,6 +34,8 @@ type Config struct {
 	Commit  string
 	Now     time.Time
 	WorkDir string
+	// TrustDir is the copy of WorkDir that the folders come from, if there is one. Policies may read it too.
+	TrustDir string
 }
 
 // Set is the loaded policies. Evaluate is safe for concurrent use.

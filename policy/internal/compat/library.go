@@ -33,6 +33,9 @@ type library struct {
 func newLibrary(config Config) (*library, []result.Diagnostic) {
 	lib := &library{sandbox: config.Sandbox, home: map[*source.File]*manifest{}, owner: map[*source.File]*tool{}}
 	readable := configfile.Files{Policies: map[string]string{}, Roots: []string{config.WorkDir}}
+	if config.TrustDir != "" {
+		readable.Roots = append(readable.Roots, config.TrustDir)
+	}
 	var diags []result.Diagnostic
 	for _, folder := range config.Folders {
 		readable.Roots = append(readable.Roots, folder.Path)
