@@ -118,6 +118,7 @@ func (a *attempt) serverConfig() standin.Config {
 func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standin.Arguments) {
 	job, unit := a.jobs[i], a.describe(a.jobs[i])
 	unit.Prefix, unit.Widened, unit.Added = "module."+callName(i), job.placeholders, shadow.Added
+	unit.Link = job.Link
 	unit.Deferred, unit.Preview = job.Waits != "", job.StandIn
 	unit.Unset = Unset(arguments)
 	unit.Assumed = func(instance string) [][]any { return arguments[instance].Assumed }

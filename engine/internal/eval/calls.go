@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,7 +13,7 @@ import (
 // operand is a value, without its outer marks, together with its flow.
 type operand struct {
 	value cty.Value
-	flow  *flow
+	flow  *Flow
 }
 
 type element struct {
@@ -22,7 +23,7 @@ type element struct {
 
 func (f *Frame) operand(expr hcl.Expression) operand {
 	v, _ := f.Value(expr).Unmark()
-	return operand{v, f.trace(expr)}
+	return operand{v, f.Trace(expr)}
 }
 
 func (o operand) elements() (elements []element, known bool) {
@@ -34,7 +35,7 @@ func (o operand) elements() (elements []element, known bool) {
 		v, _ = v.Unmark()
 		keyFlow, valueFlow := o.flow.element(name, o.value.Type().IsSetType())
 		if Keyed(o.value) {
-			valueFlow = o.flow.pick(name)
+			valueFlow = o.flow.Pick(name)
 		}
 		elements = append(elements, element{operand{v, valueFlow}, operand{key, keyFlow}})
 	}
@@ -43,33 +44,57 @@ func (o operand) elements() (elements []element, known bool) {
 
 // traceCall follows a function. Those that choose or rearrange elements are
 // followed exactly, and any other result is made from all of its arguments.
-func (f *Frame) traceCall(call *hclsyntax.FunctionCallExpr) *flow {
-	flows := f.traceEach(call.Args...)
-	if !slices.ContainsFunc(flows, func(from *flow) bool { return from != nil }) {
+func (f *Frame) traceCall(call *hclsyntax.FunctionCallExpr) *Flow {
+	name, flows := functionName(call), f.traceEach(call.Args...)
+	if !slices.ContainsFunc(flows, func(from *Flow) bool { return from != nil }) && !impure(name) {
 		return nil
 	}
-	switch name := functionName(call); name {
-	case "length", "can", "contains", "index", "issensitive":
-		return nil
-	case "tomap", "sensitive", "nonsensitive":
+	var from *Flow
+	switch follow := collectionFunctions[name]; {
+	case len(flows) == 0 || slices.Contains([]string{"length", "can", "contains", "index", "issensitive"}, name):
+	case name == "tomap" || name == "sensitive" || name == "nonsensitive":
 		return flows[0]
-	case "try":
-		return f.traceTry(call.Args, flows)
-	case "setsubtract", "setintersection", "matchkeys":
-		return oneOf(flows[0])
+	case name == "try":
+		from = f.traceTry(call.Args, flows)
+	case name == "setsubtract" || name == "setintersection" || name == "matchkeys":
+		from = oneOf(flows[0])
+	case follow == nil:
+		from = mix(flows...)
 	default:
-		follow := collectionFunctions[name]
-		if follow == nil {
-			return mix(flows...)
+		args, known := f.operands(call, flows)
+		if !known || len(args) == 0 {
+			from = oneOf(flows...)
+		} else if from = follow(args); from != nil && !strings.HasPrefix(name, "coalesce") {
+			return f.built(call, from)
 		}
-		if args, known := f.operands(call, flows); known && len(args) > 0 {
-			return follow(args)
-		}
-		return oneOf(flows...)
 	}
+	return from.by(f.computing(call))
 }
 
-func (f *Frame) operands(call *hclsyntax.FunctionCallExpr, flows []*flow) (args []operand, known bool) {
+func functionName(call *hclsyntax.FunctionCallExpr) string {
+	return strings.TrimPrefix(call.Name, "core::")
+}
+
+// impure reports whether a function may give an unknown for known arguments.
+func impure(name string) bool {
+	return strings.HasPrefix(name, "provider::") || slices.Contains([]string{"timestamp", "plantimestamp", "uuid", "bcrypt", "templatefile", "templatestring"}, name)
+}
+
+func callsImpure(node hclsyntax.Node) (found bool) {
+	eachCall(node, func(call *hclsyntax.FunctionCallExpr) { found = found || impure(functionName(call)) })
+	return found
+}
+
+func eachCall(node hclsyntax.Node, visit func(*hclsyntax.FunctionCallExpr)) {
+	_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			visit(call)
+		}
+		return nil
+	})
+}
+
+func (f *Frame) operands(call *hclsyntax.FunctionCallExpr, flows []*Flow) (args []operand, known bool) {
 	for i, expr := range call.Args {
 		v, _ := f.Value(expr).Unmark()
 		args = append(args, operand{v, flows[i]})
@@ -86,12 +111,12 @@ func (f *Frame) operands(call *hclsyntax.FunctionCallExpr, flows []*flow) (args 
 	return args, known
 }
 
-func (f *Frame) traceTry(args []hclsyntax.Expression, flows []*flow) *flow {
+func (f *Frame) traceTry(args []hclsyntax.Expression, flows []*Flow) *Flow {
 	for i, arg := range args {
-		v, ok := f.attempt(arg)
+		v, diags := f.Evaluate(arg)
 		switch {
-		case !ok:
-		case flows[i] == nil && !v.IsKnown():
+		case diags.HasErrors():
+		case !v.IsKnown() && !flows[i].fromResources():
 			return oneOf(flows[i:]...)
 		default:
 			return flows[i]
@@ -100,39 +125,39 @@ func (f *Frame) traceTry(args []hclsyntax.Expression, flows []*flow) *flow {
 	return oneOf(flows...)
 }
 
-var collectionFunctions = map[string]func(args []operand) *flow{
+var collectionFunctions = map[string]func(args []operand) *Flow{
 	"coalesce":     firstPresent,
 	"coalescelist": firstPresent,
 	"concat":       concatenate,
 	"element":      elementAt,
-	"flatten":      func(args []operand) *flow { return flatten(args[0]) },
-	"keys":         func(args []operand) *flow { return keysOf(args[0]) },
+	"flatten":      func(args []operand) *Flow { return flatten(args[0]) },
+	"keys":         func(args []operand) *Flow { return keysOf(args[0]) },
 	"lookup":       lookUp,
 	"merge":        merge,
-	"one":          func(args []operand) *flow { return only(args[0]) },
+	"one":          func(args []operand) *Flow { return only(args[0]) },
 	"reverse":      reverse,
 	"setproduct":   product,
 	"slice":        slice,
 	"tolist":       concatenate,
-	"toset":        func(args []operand) *flow { return asSet(args[0]) },
+	"toset":        func(args []operand) *Flow { return asSet(args[0]) },
 	"values":       concatenate,
 	"zipmap":       zip,
 }
 
-func flowsOf(args []operand) []*flow {
-	flows := make([]*flow, len(args))
+func flowsOf(args []operand) []*Flow {
+	flows := make([]*Flow, len(args))
 	for i, arg := range args {
 		flows[i] = arg.flow
 	}
 	return flows
 }
 
-func firstPresent(args []operand) *flow {
+func firstPresent(args []operand) *Flow {
 	for i, arg := range args {
 		text, isText := Text(arg.value)
 		switch {
 		case arg.value.IsNull() || isText && text == "" || Iterable(arg.value) && arg.value.LengthInt() == 0:
-		case arg.flow == nil && !arg.value.IsKnown():
+		case !arg.value.IsKnown() && !arg.flow.fromResources():
 			return oneOf(flowsOf(args[i:])...)
 		default:
 			return arg.flow
@@ -141,8 +166,8 @@ func firstPresent(args []operand) *flow {
 	return nil
 }
 
-func concatenate(args []operand) *flow {
-	var items []*flow
+func concatenate(args []operand) *Flow {
+	var items []*Flow
 	for _, arg := range args {
 		more, known := arg.inOrder()
 		if !known {
@@ -153,17 +178,17 @@ func concatenate(args []operand) *flow {
 	return listOf(items)
 }
 
-func elementAt(args []operand) *flow {
+func elementAt(args []operand) *Flow {
 	index, known := args[len(args)-1].integer()
 	if from := args[0].value; known && Iterable(from) && from.LengthInt() > 0 {
 		length := from.LengthInt()
-		return args[0].flow.pick(strconv.Itoa((index%length + length) % length))
+		return args[0].flow.Pick(strconv.Itoa((index%length + length) % length))
 	}
 	return args[0].flow.anyPart()
 }
 
 // inOrder lists the flows of a sequence's elements, if each has a position that is known.
-func (o operand) inOrder() (items []*flow, known bool) {
+func (o operand) inOrder() (items []*Flow, known bool) {
 	elements, known := o.elements()
 	for _, e := range elements {
 		items = append(items, e.flow)
@@ -171,7 +196,7 @@ func (o operand) inOrder() (items []*flow, known bool) {
 	return items, known && (o.flow == nil || o.flow.shape != blurred)
 }
 
-func reverse(args []operand) *flow {
+func reverse(args []operand) *Flow {
 	items, known := args[0].inOrder()
 	if !known {
 		return blur(args[0].flow)
@@ -180,7 +205,7 @@ func reverse(args []operand) *flow {
 	return listOf(items)
 }
 
-func slice(args []operand) *flow {
+func slice(args []operand) *Flow {
 	if items, known := args[0].inOrder(); known && len(args) == 3 {
 		from, fromKnown := args[1].integer()
 		to, toKnown := args[2].integer()
@@ -201,14 +226,14 @@ func (o operand) integer() (n int, known bool) {
 const maxProduct = 100_000
 
 // product follows lists only: with a set among them the result is one, in an order of its own.
-func product(args []operand) *flow {
-	rows := [][]*flow{nil}
+func product(args []operand) *Flow {
+	rows := [][]*Flow{nil}
 	for _, arg := range args {
 		items, known := arg.inOrder()
 		if !known || arg.value.Type().IsSetType() || len(rows)*len(items) > maxProduct {
 			return blur(flowsOf(args)...)
 		}
-		var longer [][]*flow
+		var longer [][]*Flow
 		for _, row := range rows {
 			for _, item := range items {
 				longer = append(longer, append(slices.Clip(row), item))
@@ -216,22 +241,22 @@ func product(args []operand) *flow {
 		}
 		rows = longer
 	}
-	items := make([]*flow, len(rows))
+	items := make([]*Flow, len(rows))
 	for i, row := range rows {
 		items[i] = listOf(row)
 	}
 	return listOf(items)
 }
 
-func only(collection operand) *flow {
+func only(collection operand) *Flow {
 	if elements, _ := collection.elements(); len(elements) == 1 && collection.flow != nil && collection.flow.shape == list {
 		return elements[0].flow
 	}
 	return mix(collection.flow)
 }
 
-func flatten(nested operand) *flow {
-	var items []*flow
+func flatten(nested operand) *Flow {
+	var items []*Flow
 	var walk func(o operand) bool
 	walk = func(o operand) bool {
 		elements, known := o.elements()
@@ -251,20 +276,20 @@ func flatten(nested operand) *flow {
 	return listOf(items)
 }
 
-func keysOf(collection operand) *flow {
+func keysOf(collection operand) *Flow {
 	elements, _ := collection.elements()
-	items := make([]*flow, len(elements))
+	items := make([]*Flow, len(elements))
 	for i, e := range elements {
 		items[i] = e.key.flow
 	}
 	return listOf(items)
 }
 
-func lookUp(args []operand) *flow {
+func lookUp(args []operand) *Flow {
 	if len(args) < 2 {
 		return nil
 	}
-	var otherwise *flow
+	var otherwise *Flow
 	if len(args) > 2 {
 		otherwise = args[2].flow
 	}
@@ -275,10 +300,10 @@ func lookUp(args []operand) *flow {
 	if _, diags := hcl.Index(args[0].value, cty.StringVal(name), nil); diags.HasErrors() {
 		return otherwise
 	}
-	return args[0].flow.pick(name)
+	return args[0].flow.Pick(name)
 }
 
-func merge(args []operand) *flow {
+func merge(args []operand) *Flow {
 	var merged objectFlow
 	for _, arg := range args {
 		elements, known := arg.elements()
@@ -293,7 +318,7 @@ func merge(args []operand) *flow {
 	return merged.flow()
 }
 
-func zip(args []operand) *flow {
+func zip(args []operand) *Flow {
 	keys, keysKnown := args[0].elements()
 	values, valuesKnown := args[len(args)-1].elements()
 	if !keysKnown || !valuesKnown || len(keys) != len(values) || !args[0].value.IsWhollyKnown() {
@@ -308,9 +333,9 @@ func zip(args []operand) *flow {
 }
 
 // asSet names each element by its value, as for_each does.
-func asSet(collection operand) *flow {
+func asSet(collection operand) *Flow {
 	elements, known := collection.elements()
-	if !known || collection.flow == nil || collection.flow.shape == blurred {
+	if !known || !collection.flow.fromResources() || collection.flow.shape == blurred {
 		return mix(collection.flow)
 	}
 	var set objectFlow
@@ -319,7 +344,7 @@ func asSet(collection operand) *flow {
 		if !known {
 			return mix(collection.flow)
 		}
-		from := mix(set.known.pick(name), e.flow)
+		from := mix(set.known.Pick(name), e.flow)
 		set.put(name, from, from)
 	}
 	return set.flow()

@@ -3,11 +3,13 @@ package eval
 import (
 	"strconv"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
@@ -103,6 +105,11 @@ type Nested struct {
 // Blocks expands the nested blocks of a type. When their number is not known,
 // the content of that dynamic block is listed once, with an unknown iterator.
 func (f *Frame) Blocks(parent *config.Block, blockType string) (blocks []Nested, known bool) {
+	blocks, known, _ = f.expandBlocks(parent, blockType)
+	return blocks, known
+}
+
+func (f *Frame) expandBlocks(parent *config.Block, blockType string) (blocks []Nested, known bool, diags hcl.Diagnostics) {
 	known = true
 	for _, block := range parent.Blocks(blockType) {
 		dynamic := block.Dynamic
@@ -110,22 +117,69 @@ func (f *Frame) Blocks(parent *config.Block, blockType string) (blocks []Nested,
 			blocks = append(blocks, Nested{f, block})
 			continue
 		}
-		collection, _ := f.Value(dynamic.ForEach).Unmark()
-		from := lazily(func() *flow { return f.trace(dynamic.ForEach) })
-		iterate := func(v cty.Value, flow func() *flow) {
+		collection, more := f.Evaluate(dynamic.ForEach)
+		collection, marks := collection.Unmark()
+		if diags = diags.Extend(more); collection.IsKnown() && (collection.IsNull() || !collection.CanIterateElements()) {
+			diags = diags.Extend(hclfile.Errorf(dynamic.ForEach.Range(), "Invalid dynamic for_each value", "It must be a list, set or map."))
+		}
+		from := lazily(func() *Flow { return f.Trace(dynamic.ForEach) })
+		iterate := func(v cty.Value, flow func() *Flow) {
 			blocks = append(blocks, Nested{f.with(dynamic.Iterator, binding{func() cty.Value { return v }, flow}), block})
 		}
 		if !Iterable(collection) {
 			known = false
-			iterate(cty.DynamicVal, from) // every element is visited, whatever their number
+			// Every element is visited, whatever their number.
+			iterate(cty.DynamicVal, func() *Flow {
+				return from().by(&maker{explain: func(e *explanation) { e.expression(f, dynamic.ForEach) }})
+			})
 			continue
 		}
 		for key, element := range collection.Elements() {
 			text, _ := Text(key)
-			iterate(pair(key, element), func() *flow { return from().iteration(text, collection.Type().IsSetType()) })
+			iterate(pair(key.WithMarks(marks), element.WithMarks(marks)), func() *Flow { return from().iteration(text, collection.Type().IsSetType()) })
 		}
 	}
-	return blocks, known
+	return blocks, known, diags
+}
+
+// Instance is the place inside one instance of a named block.
+func (s *Scope) Instance(name string, block *config.Block, key address.Key) *Frame {
+	frame := s.Frame()
+	if key.IsUnknown() || s.widened(name) {
+		placeholder := fixed(cty.DynamicVal, madeBy(func(e *explanation) { e.repetition(frame, block) }))
+		return frame.with("count", placeholder).with("each", placeholder)
+	}
+	if index, counted := key.Index(); counted {
+		return frame.With("count", cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(index))}))
+	}
+	text, keyed := key.Name()
+	if !keyed {
+		return frame
+	}
+	return frame.with("each", binding{
+		value: func() cty.Value {
+			return pair(cty.StringVal(text), eachValue(s.meta(name, block, "for_each"), cty.StringVal(text)))
+		},
+		flow: func() *Flow {
+			return memo(s.flows, name+" for_each", nil, func() *Flow {
+				if attr := block.Attribute("for_each"); attr != nil {
+					return frame.Trace(attr.Expr)
+				}
+				return nil
+			}).iteration(text, true)
+		},
+	})
+}
+
+func eachValue(collection, key cty.Value) cty.Value {
+	if ty := collection.Type(); ty.IsSetType() || ty.IsTupleType() { // a set from the plan is a tuple
+		return key
+	}
+	v, diags := hcl.Index(collection, key, nil)
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	return v
 }
 
 func keyText(key address.Key) string {

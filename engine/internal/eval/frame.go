@@ -1,182 +1,115 @@
+// Package eval evaluates expressions, and tells where their values come from.
+//
+// A Frame does both for any language, given a Resolver of its names. Scope is
+// the resolver of modules, and package stack has those of a stack's files.
+// Only a Tracer is safe for concurrent use.
 package eval
 
 import (
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/stackgate/stackgate/engine/internal/values"
-	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/lang/config"
-	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
-// Frame is a place in a module instance, with the names bound there: each,
+// Resolver knows what the references of one place in the configuration name.
+type Resolver interface {
+	Language() ref.Language
+	// Define sets the values of one expression's references.
+	Define(refs []ref.Ref, into *Namespace) hcl.Diagnostics
+	// Trace is the flow of a declaration's value.
+	Trace(ref.Declaration) *Flow
+	// Functions has at least those that the expression may call.
+	Functions(hcl.Expression) map[string]function.Function
+}
+
+// Frame is a place in the configuration, with the names bound there: each,
 // count, and the iterators of dynamic blocks and for expressions.
 type Frame struct {
-	scope *Scope
-	bound map[string]binding
+	resolver Resolver
+	bound    map[string]binding
 }
 
 type binding struct {
 	value func() cty.Value
-	flow  func() *flow
+	flow  func() *Flow
 }
 
-func fixed(v cty.Value, f *flow) binding {
-	return binding{func() cty.Value { return v }, func() *flow { return f }}
+func fixed(v cty.Value, f *Flow) binding {
+	return binding{func() cty.Value { return v }, func() *Flow { return f }}
 }
 
-// Frame is the place outside any repeated block.
-func (s *Scope) Frame() *Frame { return &Frame{scope: s} }
+// NewFrame is the place outside any repeated block.
+func NewFrame(resolver Resolver) *Frame { return &Frame{resolver: resolver} }
 
 func (f *Frame) with(name string, b binding) *Frame {
 	bound := make(map[string]binding, len(f.bound)+1)
 	maps.Copy(bound, f.bound)
 	bound[name] = b
-	return &Frame{scope: f.scope, bound: bound}
+	return &Frame{resolver: f.resolver, bound: bound}
 }
 
-// Value evaluates an expression.
-func (f *Frame) Value(expr hcl.Expression) cty.Value {
-	v, _ := f.attempt(expr)
-	return v
-}
+// With binds a name to a value that is not traced.
+func (f *Frame) With(name string, v cty.Value) *Frame { return f.with(name, fixed(v, nil)) }
 
-func (f *Frame) attempt(expr hcl.Expression) (v cty.Value, ok bool) {
-	v, diags := expr.Value(f.Context(expr))
-	if diags.HasErrors() {
-		return cty.DynamicVal, false
-	}
-	return v, true
-}
-
-// Context holds what the expressions refer to, and no more.
-func (f *Frame) Context(exprs ...hcl.Expression) *hcl.EvalContext {
-	root := &values.Namespace{}
-	outputs := map[string][]string{}
-	for _, expr := range exprs {
-		f.scope.unit.provideFunctions(expr)
-		for _, traversal := range expr.Variables() {
-			names := Names(traversal)
-			thing, rest := Reference(names)
-			switch b, bound := f.bound[names[0]]; {
-			case bound:
-				root.Set(b.value(), names[:1]...)
-			case thing == "":
-				root.Set(cty.DynamicVal, names...)
-			case names[0] == "module":
-				outputs[names[1]] = append(outputs[names[1]], OutputName(f.scope.Tree.Calls[names[1]], rest))
-			default:
-				root.Set(f.scope.value(thing), names[:len(names)-len(rest)]...)
-			}
+// Each is the place inside one instance of a block, given the flow of its for_each.
+// The key is unknown for a placeholder, whose collection is Unexpanded.
+func (f *Frame) Each(key, value cty.Value, collection func() *Flow) *Frame {
+	return f.with("each", binding{func() cty.Value { return pair(key, value) }, func() *Flow {
+		if name, known := Text(key); known {
+			return collection().iteration(name, true)
 		}
-	}
-	for call, wanted := range outputs {
-		slices.Sort(wanted)
-		root.Set(f.scope.module(call, slices.Compact(wanted)), "module", call)
-	}
-	return &hcl.EvalContext{Variables: root.Variables(), Functions: f.scope.unit.functions}
-}
-
-// Names returns the steps of a traversal as text.
-func Names(traversal hcl.Traversal) []string {
-	names := make([]string, len(traversal))
-	for i, step := range traversal {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			names[i] = step.Name
-		case hcl.TraverseAttr:
-			names[i] = step.Name
-		case hcl.TraverseIndex:
-			names[i], _ = Text(step.Key)
-		}
-	}
-	return names
-}
-
-// OutputName picks the output from what follows a module's name in a reference.
-// It is empty for a reference to all of them.
-func OutputName(call *config.Call, rest []string) string {
-	if call != nil && len(rest) > 0 && repeated(call.Block) {
-		rest = rest[1:]
-	}
-	if len(rest) == 0 {
-		return ""
-	}
-	return rest[0]
-}
-
-// provideFunctions makes every function that we lack, such as a provider's,
-// return unknown. As an error, try would swallow it and give a wrong answer.
-func (u *Unit) provideFunctions(expr hcl.Expression) {
-	if u.functions == nil {
-		u.functions = funcs.Table(u.Functions)
-	}
-	node, native := expr.(hclsyntax.Node)
-	if !native {
-		return
-	}
-	_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-			if _, have := u.functions[call.Name]; !have {
-				u.functions[call.Name] = unknowable
-			}
-		}
-		return nil
-	})
-}
-
-var unknowable = function.New(&function.Spec{
-	VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true},
-	Type:     function.StaticReturnType(cty.DynamicPseudoType),
-	Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
-})
-
-// Instance is the place inside one instance of a named block.
-func (s *Scope) Instance(name string, block *config.Block, key address.Key) *Frame {
-	if key.IsNone() || key.IsUnknown() || s.widened(name) {
-		return s.Frame() // where each and count are undeclared, and so unknown
-	}
-	if index, counted := key.Index(); counted {
-		return s.Frame().with("count", fixed(cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(index))}), nil))
-	}
-	text, _ := key.Name()
-	return s.Frame().with("each", binding{
-		value: func() cty.Value {
-			return pair(cty.StringVal(text), eachValue(s.meta(name, block, "for_each"), cty.StringVal(text)))
-		},
-		flow: func() *flow {
-			return memo(s.flows, name+" for_each", nil, func() *flow {
-				if attr := block.Attribute("for_each"); attr != nil {
-					return s.Frame().trace(attr.Expr)
-				}
-				return nil
-			}).iteration(text, true)
-		},
-	})
+		return collection()
+	}})
 }
 
 func pair(key, value cty.Value) cty.Value {
 	return cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
 }
 
-func eachValue(collection, key cty.Value) cty.Value {
-	if ty := collection.Type(); ty.IsSetType() || ty.IsTupleType() { // a set from the plan is a tuple
-		return key
-	}
-	v, diags := hcl.Index(collection, key, nil)
-	if diags.HasErrors() {
-		return cty.DynamicVal
-	}
+// Value evaluates an expression. Whatever cannot be evaluated is unknown.
+func (f *Frame) Value(expr hcl.Expression) cty.Value {
+	v, _ := f.Evaluate(expr)
 	return v
 }
 
-func functionName(call *hclsyntax.FunctionCallExpr) string {
-	return strings.TrimPrefix(call.Name, "core::")
+// Evaluate is Value with the reasons for an error.
+func (f *Frame) Evaluate(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
+	ctx, diags := f.context(expr)
+	if !diags.HasErrors() {
+		v, more := expr.Value(ctx)
+		if diags = diags.Extend(more); !diags.HasErrors() {
+			return v, diags
+		}
+	}
+	return cty.DynamicVal, diags
 }
+
+// context holds what the expression refers to, and no more.
+func (f *Frame) context(expr hcl.Expression) (*hcl.EvalContext, hcl.Diagnostics) {
+	var names Namespace
+	var refs []ref.Ref
+	var diags hcl.Diagnostics
+	for _, traversal := range expr.Variables() {
+		if b, bound := f.bound[traversal.RootName()]; bound {
+			names.Set(b.value(), traversal.RootName())
+		} else if r, more := f.resolver.Language().Parse(traversal); more.HasErrors() {
+			diags = diags.Extend(more)
+		} else {
+			refs = append(refs, r)
+		}
+	}
+	diags = diags.Extend(f.resolver.Define(refs, &names))
+	return &hcl.EvalContext{Variables: names.variables(), Functions: f.resolver.Functions(expr)}, diags
+}
+
+// Unknowable stands for a function that is not at hand, such as a provider's.
+// As an error, try would swallow it and give a wrong answer.
+var Unknowable = function.New(&function.Spec{
+	VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true},
+	Type:     function.StaticReturnType(cty.DynamicPseudoType),
+	Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
+})

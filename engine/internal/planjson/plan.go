@@ -64,6 +64,8 @@ type Change struct {
 	Unknown, BeforeSensitive, AfterSensitive *Mask
 	// Raw is nil unless Parse read the plan.
 	Raw *Raw
+	// Subject is what policies see of a managed resource, once that is built.
+	Subject *result.Resource
 }
 
 // Raw holds the parts of a change as Terraform wrote them.

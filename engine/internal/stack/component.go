@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
@@ -43,13 +44,13 @@ func (s *scope) component(block *call) resolved {
 		g = s.newGroup(block, e)
 	}
 	if !g.prepared {
-		ctx, from := s.context(append(traversals(block.body()...), block.dependsOn...))
+		from := s.needs(append(traversals(block.body()...), block.dependsOn...))
 		if from.pending {
 			return pending
 		}
 		g.prepared = true
 		for i, u := range g.units {
-			s.prepare(u, block, g.instance(i).context(ctx), from.and(g.origin))
+			s.prepare(u, block, g.inside(s.frame, g.instance(i)), from.and(g.origin))
 		}
 	}
 	outputs := make([]cty.Value, len(g.units))
@@ -83,6 +84,9 @@ func (s *scope) newGroup(block *call, e expansion) *group {
 	for _, i := range g.instances {
 		u := s.newUnit(withKey(g.address, i.key), block)
 		u.Waits = cmp.Or(g.deferral(g.address), s.waits)
+		if g.unknown {
+			u.Link.Placeholder = s.frame.Unexpanded(g.forEach, s.placeholder)
+		}
 		s.claims.claim(u.Address)
 		g.units = append(g.units, u)
 	}
@@ -99,7 +103,7 @@ func (s *scope) addModule(at address.Address, block *call) {
 }
 
 func (s *scope) newUnit(at address.Address, block *call) *Unit {
-	u := &Unit{Address: at, Block: block.Block, Module: block.module}
+	u := &Unit{Address: at, Block: block.Block, Module: block.module, Link: &eval.Link{Tracing: &s.tracing, Component: at.String(), Placeholder: s.placeholder}}
 	if s.destroy {
 		u.Fate = Destroy
 	}
@@ -111,12 +115,12 @@ func (s *scope) newUnit(at address.Address, block *call) *Unit {
 }
 
 // prepare evaluates what a unit is given, and hands it out.
-func (s *scope) prepare(u *Unit, block *call, ctx *hcl.EvalContext, from origin) {
-	s.ready = append(s.ready, u)
+func (s *scope) prepare(u *Unit, block *call, frame *eval.Frame, from origin) {
+	s.ready, u.Link.Inputs = append(s.ready, u), tracing(frame, block.inputs)
 	from = from.and(s.inherited)
 	if u.Failed = from.failed || block.broken; !u.Failed && u.Module != nil {
-		assigned := s.assign(u, block, ctx)
-		u.Failed = u.Fate < Delete && !s.giveInputs(u, s.inputsOf(block, ctx)) || !assigned
+		assigned := s.assign(u, block, frame)
+		u.Failed = u.Fate < Delete && !s.giveInputs(u, s.inputsOf(block, frame)) || !assigned
 	}
 	if i := slices.IndexFunc(u.Providers, func(a Assignment) bool { return a.Waits != "" }); i >= 0 && u.Waits == "" {
 		u.Waits = u.Providers[i].Waits

@@ -3,10 +3,11 @@ package stack
 import (
 	"cmp"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // embedding is the instances of one stack block.
@@ -30,9 +31,9 @@ func (s *scope) embed(block *call) resolved {
 	var each []cty.Value
 	for _, inner := range e.scopes {
 		// Depending on a stack means depending on all of its components.
-		for _, ref := range inner.declarations() {
-			if ref.kind == "component" || ref.kind == "stack" {
-				from = from.and(inner.resolve(ref).origin)
+		for _, d := range inner.declarations() {
+			if d.Kind == ref.Component || d.Kind == ref.Stack {
+				from = from.and(inner.resolve(d).origin)
 			}
 		}
 		outputs := inner.result()
@@ -43,8 +44,8 @@ func (s *scope) embed(block *call) resolved {
 
 // newEmbedding returns nil until all that the block needs is planned.
 func (s *scope) newEmbedding(block *call) *embedding {
-	ctx, from := s.context(traversals(block.inputs))
-	_, order := s.context(block.dependsOn)
+	from := s.needs(traversals(block.inputs))
+	order := s.needs(block.dependsOn)
 	if from.pending || order.pending {
 		return nil
 	}
@@ -57,28 +58,31 @@ func (s *scope) newEmbedding(block *call) *embedding {
 	e.keepHeld(s.claims.held(at))
 	if e.failed = e.failed || block.broken; e.failed {
 		s.claims.excuse(at)
-		s.prepare(s.newUnit(at, block), block, ctx, e.origin)
+		s.prepare(s.newUnit(at, block), block, s.frame, e.origin)
 	}
 	if e.failed || block.embedded == nil {
 		return e
 	}
 	for _, i := range e.instances {
-		inner := s.enter(withKey(at, i.key), block, i.context(ctx), from.and(e.origin))
+		inner := s.enter(withKey(at, i.key), block, e.inside(s.frame, i), from.and(e.origin))
 		inner.inherited = s.inherited.and(order).and(e.origin)
 		inner.waits = cmp.Or(e.deferral(at), s.waits)
+		if e.unknown {
+			inner.placeholder = s.frame.Unexpanded(e.forEach, s.placeholder)
+		}
 		e.scopes = append(e.scopes, inner)
 	}
 	return e
 }
 
 // enter starts an instance of an embedded stack, and sets its variables.
-func (s *scope) enter(at address.Address, block *call, ctx *hcl.EvalContext, from origin) *scope {
+func (s *scope) enter(at address.Address, block *call, frame *eval.Frame, from origin) *scope {
 	inner := s.newScope(block.embedded, at)
-	inner.destroy = s.destroy
+	inner.destroy, inner.inputs, inner.placeholder = s.destroy, tracing(frame, block.inputs), s.placeholder
 	s.claims.entered[at.String()] = inner
 	given := inputs{failed: true}
 	if !from.failed {
-		given = s.inputsOf(block, ctx)
+		given = s.inputsOf(block, frame)
 	}
 	for _, variable := range sorted(inner.variables) {
 		from.failed = !s.require(variable, given)

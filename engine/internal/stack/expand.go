@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/address"
 )
@@ -11,7 +12,10 @@ import (
 // expansion is what a block's for_each came to.
 type expansion struct {
 	origin
-	repeated bool
+	// forEach is nil for a block that has none.
+	forEach hcl.Expression
+	// collection is the flow of forEach.
+	collection func() *eval.Flow
 	// unknown is set when the instances are placeholders.
 	unknown   bool
 	instances []instance
@@ -19,27 +23,22 @@ type expansion struct {
 
 type instance struct {
 	key address.Key
-	// each is cty.NilVal without for_each.
-	each cty.Value
+	// value is that of each.value.
+	value cty.Value
 }
 
-func newInstance(key address.Key, value cty.Value) instance {
-	keyValue := cty.UnknownVal(cty.String).RefineNotNull()
-	if name, ok := key.Name(); ok {
-		keyValue = cty.StringVal(name)
-	}
-	return instance{key, cty.ObjectVal(map[string]cty.Value{"key": keyValue, "value": value})}
-}
+func placeholder() instance { return instance{address.UnknownKey(), cty.DynamicVal} }
 
-func placeholder() instance { return newInstance(address.UnknownKey(), cty.DynamicVal) }
-
-func (i instance) context(parent *hcl.EvalContext) *hcl.EvalContext {
-	if i.each == cty.NilVal {
-		return parent
+// inside is the place inside one of the instances.
+func (e expansion) inside(frame *eval.Frame, i instance) *eval.Frame {
+	if e.forEach == nil {
+		return frame
 	}
-	ctx := parent.NewChild()
-	ctx.Variables, ctx.Functions = map[string]cty.Value{"each": i.each}, parent.Functions
-	return ctx
+	key := cty.UnknownVal(cty.String).RefineNotNull()
+	if name, ok := i.key.Name(); ok {
+		key = cty.StringVal(name)
+	}
+	return frame.Each(key, i.value, e.collection)
 }
 
 // expand evaluates a for_each, which may be nil. at is the block.
@@ -47,12 +46,15 @@ func (s *scope) expand(forEach hcl.Expression, at hcl.Range) expansion {
 	e := expansion{instances: []instance{{}}}
 	if forEach != nil {
 		r := s.evaluate(forEach)
-		if e = (expansion{origin: r.origin, repeated: true}); !r.usable() {
+		if e = (expansion{origin: r.origin, forEach: forEach, collection: tracing(s.frame, forEach)}); !r.usable() {
 			return e
 		}
 		if problem := e.fill(r.value); problem != "" {
 			s.errorf(forEach.Range(), "Invalid for_each value", "%s", problem)
 			e.failed, e.instances = true, nil
+		}
+		if e.unknown {
+			e.collection = func() *eval.Flow { return s.frame.Unexpanded(forEach, nil) }
 		}
 	}
 	if s.instances += len(e.instances); s.instances > MaxInstances {
@@ -85,7 +87,7 @@ func (e *expansion) fill(v cty.Value) (problem string) {
 		if key.Type() != cty.String || key.IsNull() {
 			return "A set in for_each can only hold strings that are not null."
 		}
-		e.instances = append(e.instances, newInstance(address.StringKey(key.AsString()), element))
+		e.instances = append(e.instances, instance{address.StringKey(key.AsString()), element})
 	}
 	return ""
 }
@@ -98,7 +100,7 @@ func (e *expansion) keepHeld(held []address.Address) {
 	}
 	e.instances = nil
 	for _, at := range held {
-		e.instances = append(e.instances, newInstance(at.Last().Key, cty.DynamicVal))
+		e.instances = append(e.instances, instance{at.Last().Key, cty.DynamicVal})
 	}
 }
 
@@ -107,7 +109,7 @@ func (e expansion) gather(each []cty.Value) cty.Value {
 	switch {
 	case e.unknown || e.failed:
 		return cty.DynamicVal
-	case !e.repeated:
+	case e.forEach == nil:
 		return each[0]
 	}
 	object := make(map[string]cty.Value, len(each))

@@ -10,28 +10,15 @@ import (
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
-// offerAttributes adds the names that exist to each error about one that does
-// not, such as a misspelt output.
-func offerAttributes(diags hcl.Diagnostics, expr hcl.Expression, ctx *hcl.EvalContext) {
-	native, ok := expr.(hclsyntax.Expression)
-	if !ok || !diags.HasErrors() {
-		return
+// attributeHint offers the names that exist for an error about one that does
+// not, such as a misspelt output. For any other it is "".
+func attributeHint(d *hcl.Diagnostic) string {
+	if d.Summary != "Unsupported attribute" || d.Subject == nil {
+		return ""
 	}
-	_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-		for _, d := range diags {
-			if d.Summary == "Unsupported attribute" && d.Subject != nil {
-				d.Detail += attributeHint(node, *d.Subject, ctx)
-			}
-		}
-		return nil
-	})
-}
-
-// attributeHint is "" unless the node is the traversal with a step at that range.
-func attributeHint(node hclsyntax.Node, at hcl.Range, ctx *hcl.EvalContext) string {
 	var steps hcl.Traversal
 	var upTo func(int) hcl.Expression
-	switch node := node.(type) {
+	switch node := d.Expression.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		steps = node.Traversal
 		upTo = func(i int) hcl.Expression { return &hclsyntax.ScopeTraversalExpr{Traversal: steps[:i]} }
@@ -41,7 +28,7 @@ func attributeHint(node hclsyntax.Node, at hcl.Range, ctx *hcl.EvalContext) stri
 			return &hclsyntax.RelativeTraversalExpr{Source: node.Source, Traversal: steps[:i]}
 		}
 	}
-	i := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return step.SourceRange() == at })
+	i := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return step.SourceRange() == *d.Subject })
 	if i < 0 {
 		return ""
 	}
@@ -49,7 +36,7 @@ func attributeHint(node hclsyntax.Node, at hcl.Range, ctx *hcl.EvalContext) stri
 	if !isAttribute {
 		return ""
 	}
-	object, diags := upTo(i).Value(ctx)
+	object, diags := upTo(i).Value(d.EvalContext)
 	if diags.HasErrors() || !object.Type().IsObjectType() || values.IsSecret(object) {
 		return ""
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
@@ -20,11 +21,11 @@ type inputs struct {
 }
 
 // inputsOf evaluates a block's inputs.
-func (r *Run) inputsOf(block *call, ctx *hcl.EvalContext) inputs {
+func (r *Run) inputsOf(block *call, frame *eval.Frame) inputs {
 	if block.inputs == nil {
 		return inputs{at: block.Range}
 	}
-	v, ok := r.compute(block.inputs, ctx)
+	v, ok := r.compute(block.inputs, frame)
 	given := r.asInputs(v, block.inputs)
 	given.failed = given.failed || !ok
 	return given

@@ -7,13 +7,16 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
@@ -32,73 +35,77 @@ type missing struct {
 	at           result.Position
 }
 
-// deploymentScope evaluates the expressions of deployment files.
+// deploymentScope resolves the names in deployment files.
 type deploymentScope struct {
 	*Run
-	files    *deploymentFiles
-	locals   map[string]cty.Value
-	visiting []reference
+	files *deploymentFiles
+	frame *eval.Frame
+	// values holds the locals and identity tokens, and visiting the locals under way.
+	values   map[ref.Declaration]cty.Value
+	visiting []ref.Declaration
+	flows    map[ref.Declaration]*eval.Flow
+}
+
+func newDeploymentScope(r *Run, files *deploymentFiles) *deploymentScope {
+	s := &deploymentScope{Run: r, files: files, values: map[ref.Declaration]cty.Value{}, flows: map[ref.Declaration]*eval.Flow{}}
+	s.frame = eval.NewFrame(s)
+	return s
 }
 
 func (s *deploymentScope) evaluate(expr hcl.Expression) cty.Value {
-	before := len(s.diags)
-	names := &values.Namespace{}
-	for _, traversal := range expr.Variables() {
-		s.resolve(traversal, names)
-	}
-	if s.diags[before:].HasErrors() {
-		return cty.DynamicVal
-	}
-	v, _ := s.compute(expr, &hcl.EvalContext{Variables: names.Variables(), Functions: s.options.Functions})
+	v, _ := s.compute(expr, s.frame)
 	return v
 }
 
-func (s *deploymentScope) resolve(traversal hcl.Traversal, into *values.Namespace) {
-	words, at := leadingNames(traversal), traversal.SourceRange()
-	if words[0] == "local" {
-		name := parseReference(traversal).name
-		into.Set(s.local(name, at), "local", name)
-		return
-	}
-	length := 2
-	if words[0] == "store" {
-		length = 3
-	}
-	name := strings.Join(words[:min(length, len(words))], ".")
-	block := s.files.blocks[name]
-	switch {
-	case !slices.Contains([]string{"identity_token", "store", "upstream_input"}, words[0]):
-		s.errorf(at, "Invalid reference", "A deployment cannot use %q. It can refer to local, identity_token, store and upstream_input.", words[0])
-	case block == nil:
-		s.errorf(at, "Reference to an undeclared name", "%s is not declared in the deployment files. %s", name, suggest.Hint(name, names(s.files.blocks)))
-	case words[0] == "identity_token":
-		into.Set(s.token(name, block), words[:length]...)
-	case words[0] == "store":
-		s.store(words, block, into)
-	default:
-		s.upstream(words, block, into)
-	}
+// Language implements eval.Resolver.
+func (*deploymentScope) Language() ref.Language { return ref.InDeployment }
+
+// Functions implements eval.Resolver.
+func (s *deploymentScope) Functions(hcl.Expression) map[string]function.Function {
+	return s.options.Functions
 }
 
-func (s *deploymentScope) local(name string, at hcl.Range) cty.Value {
-	if v, done := s.locals[name]; done {
-		return v
+// Define implements eval.Resolver.
+func (s *deploymentScope) Define(refs []ref.Ref, into *eval.Namespace) (diags hcl.Diagnostics) {
+	for _, r := range refs {
+		words, at := append(ref.Names(r.Start), ref.LeadingNames(r.Rest)...), r.Start.SourceRange()
+		v, done := s.values[r.Declaration]
+		switch block := s.files.blocks[r.String()]; {
+		case done:
+			into.Declare(r, v)
+		case r.Kind == ref.Local:
+			diags = diags.Extend(s.local(r.Declaration, at))
+			into.Declare(r, s.values[r.Declaration])
+		case block == nil:
+			diags = diags.Extend(hclfile.Errorf(at, "Reference to an undeclared name",
+				"%s is not declared in the deployment files. %s", r, suggest.Hint(r.String(), names(s.files.blocks))))
+		case r.Kind == ref.IdentityToken:
+			s.values[r.Declaration] = s.token(r.String(), block)
+			into.Declare(r, s.values[r.Declaration])
+		case r.Kind == ref.Store:
+			s.store(words, block, into)
+		default:
+			s.upstream(words, block, into)
+		}
 	}
-	ref, attr := reference{"local", name}, s.files.locals[name]
-	switch i := slices.Index(s.visiting, ref); {
+	return diags
+}
+
+func (s *deploymentScope) local(d ref.Declaration, at hcl.Range) hcl.Diagnostics {
+	switch attr, i := s.files.locals[d.Name], slices.Index(s.visiting, d); {
 	case attr == nil:
-		s.errorf(at, "Reference to an undeclared name", "%s is not declared in the deployment files, which have locals of their own. %s", ref, suggest.Hint(name, names(s.files.locals)))
+		return hclfile.Errorf(at, "Reference to an undeclared name",
+			"%s is not declared in the deployment files, which have locals of their own. %s", d, suggest.Hint(d.Name, names(s.files.locals)))
 	case i >= 0:
-		s.diags = s.diags.Extend(cycle(append(slices.Clone(s.visiting[i:]), ref), at))
+		return cycle(append(slices.Clone(s.visiting[i:]), d), at)
 	case len(s.visiting) > maxChain:
-		s.errorf(at, "Too long a chain of references", "The limit is %d declarations that lead one to the next.", maxChain)
+		return tooLong(at)
 	default:
-		s.visiting = append(s.visiting, ref)
-		s.locals[name] = s.evaluate(attr.Expr)
+		s.visiting = append(s.visiting, d)
+		s.values[d] = s.evaluate(attr.Expr)
 		s.visiting = s.visiting[:len(s.visiting)-1]
-		return s.locals[name]
+		return nil
 	}
-	return cty.DynamicVal
 }
 
 func (s *deploymentScope) token(name string, block *config.Block) cty.Value {
@@ -140,7 +147,7 @@ func (s *deploymentScope) audiences(block *config.Block) []string {
 }
 
 // store resolves store.varset.x.KEY and store.varset.x.stable.KEY.
-func (s *deploymentScope) store(words []string, block *config.Block, into *values.Namespace) {
+func (s *deploymentScope) store(words []string, block *config.Block, into *eval.Namespace) {
 	length, ephemeral := 4, true
 	if len(words) > 3 && words[3] == "stable" {
 		length, ephemeral = 5, false
@@ -163,7 +170,7 @@ func (s *deploymentScope) store(words []string, block *config.Block, into *value
 	into.Set(values.Marked(v, false, ephemeral), words...)
 }
 
-func (s *deploymentScope) upstream(words []string, block *config.Block, into *values.Namespace) {
+func (s *deploymentScope) upstream(words []string, block *config.Block, into *eval.Namespace) {
 	var outputs ctyjson.SimpleJSONValue
 	given := outputs.UnmarshalJSON(s.options.Outside.Upstream[words[1]]) == nil && outputs.Type().IsObjectType()
 	if given {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
@@ -28,7 +29,7 @@ type ProviderInstance struct {
 var providerType = cty.Capsule("provider configuration", reflect.TypeFor[ProviderInstance]())
 
 func (s *scope) provider(p *provider) resolved {
-	ctx, from := s.context(bodyTraversals(p.body))
+	from := s.needs(bodyTraversals(p.body))
 	if from.pending {
 		return resolved{origin: from}
 	}
@@ -38,7 +39,7 @@ func (s *scope) provider(p *provider) resolved {
 	}
 	var each []cty.Value
 	for _, i := range e.instances {
-		configured, diags := s.configure(p, i, ctx, from)
+		configured, diags := s.configure(p, i.key, e.inside(s.frame, i), from)
 		s.diags = s.diags.Extend(diags)
 		from.failed = from.failed || diags.HasErrors()
 		if configured.Subject.Source != config.BuiltinProvider && !diags.HasErrors() {
@@ -56,13 +57,14 @@ func (s *scope) providerSource(local string) string {
 	return config.BuiltinProvider
 }
 
-func (s *scope) configure(p *provider, i instance, ctx *hcl.EvalContext, from origin) (*ProviderInstance, hcl.Diagnostics) {
+func (s *scope) configure(p *provider, key address.Key, frame *eval.Frame, from origin) (*ProviderInstance, hcl.Diagnostics) {
 	source := s.providerSource(p.Labels[0])
-	at := append(slices.Clip(s.address), address.Step{Kind: address.Provider, Type: p.Labels[0], Name: p.Labels[1], Key: i.key})
+	at := append(slices.Clip(s.address), address.Step{Kind: address.Provider, Type: p.Labels[0], Name: p.Labels[1], Key: key})
 	subject := s.providerSubject(at.String(), source, p.body)
-	subject.Alias, subject.KeyUnknown = p.Labels[1], i.key.IsUnknown()
-	subject.Key, _ = i.key.Name()
-	body, diags := values.Evaluate(p.body, s.options.Providers[source].Config, i.context(ctx))
+	subject.Alias, subject.KeyUnknown = p.Labels[1], key.IsUnknown()
+	subject.Key, _ = key.Name()
+	subject.Tracer = s.tracing.Tracer(frame, p.body)
+	body, diags := frame.Body(p.body, s.options.Providers[source].Config)
 	body.Describe(subject, s.options.Secrets)
 	configured := &ProviderInstance{Subject: subject, Config: body}
 	if subject.KeyUnknown || !body.Value().IsWhollyKnown() {
@@ -79,7 +81,7 @@ func (s *scope) providerSubject(at, source string, locator result.Locator) *resu
 }
 
 // assign evaluates a block's providers argument, and fills its module's slots.
-func (s *scope) assign(u *Unit, block *call, ctx *hcl.EvalContext) bool {
+func (s *scope) assign(u *Unit, block *call, frame *eval.Frame) bool {
 	before := len(s.diags)
 	for _, key := range names(block.providers) {
 		expr := block.providers[key]
@@ -89,7 +91,7 @@ func (s *scope) assign(u *Unit, block *call, ctx *hcl.EvalContext) bool {
 		if needed >= 0 {
 			slot = block.slots[needed]
 		}
-		chosen := s.choose(expr, slot.Source, ctx)
+		chosen := s.choose(expr, slot.Source, frame)
 		switch {
 		case chosen == nil:
 		case needed < 0:
@@ -111,14 +113,14 @@ func (s *scope) assign(u *Unit, block *call, ctx *hcl.EvalContext) bool {
 }
 
 // choose evaluates one entry of a providers argument. It is nil after an error.
-func (s *scope) choose(expr hcl.Expression, source string, ctx *hcl.EvalContext) *ProviderInstance {
-	v, ok := s.compute(expr, ctx)
+func (s *scope) choose(expr hcl.Expression, source string, frame *eval.Frame) *ProviderInstance {
+	v, ok := s.compute(expr, frame)
 	v, _ = v.Unmark()
 	switch {
 	case !ok:
 		return nil
 	case !v.IsKnown():
-		return s.unchosen(expr, source)
+		return s.unchosen(expr, source, frame)
 	case v.IsNull() || !v.Type().Equals(providerType):
 		s.errorf(expr.Range(), "Not a provider instance", "Give one instance, such as provider.aws.main, or provider.aws.zone[each.key] for a provider with for_each.")
 		return nil
@@ -129,12 +131,16 @@ func (s *scope) choose(expr hcl.Expression, source string, ctx *hcl.EvalContext)
 
 // unchosen stands for an instance whose key is not known. It has the parts
 // that all instances share, if the expression can only mean one block.
-func (s *scope) unchosen(expr hcl.Expression, source string) *ProviderInstance {
-	_, from := s.context(expr.Variables())
+func (s *scope) unchosen(expr hcl.Expression, source string, frame *eval.Frame) *ProviderInstance {
+	from := s.needs(expr.Variables())
 	if steps, ok := config.ParseSteps(expr); ok && len(steps) == 3 && steps[0].Name == "provider" {
 		p := s.providers[steps[1].Name+"."+steps[2].Name]
-		ctx, _ := s.context(bodyTraversals(p.body))
-		configured, _ := s.configure(p, placeholder(), ctx, from) // the block reports its own errors
+		chosen := func() *eval.Flow { return frame.Unexpanded(steps[2].Key, s.frame.Unexpanded(p.forEach, nil)) }
+		if steps[2].Key == nil || p.forEach == nil {
+			chosen = func() *eval.Flow { return nil }
+		}
+		inside := s.frame.Each(cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, chosen)
+		configured, _ := s.configure(p, address.UnknownKey(), inside, from) // the block reports its own errors
 		return configured
 	}
 	subject := s.providerSubject("provider."+config.ProviderType(source)+"[*]", source, hclfile.Position(expr.Range()))

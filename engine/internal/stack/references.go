@@ -5,45 +5,20 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
 // maxChain bounds how many references lead one to the next, since evaluation recurses along them.
 const maxChain = 1000
 
-// reference is the declaration that a traversal starts at, such as local.x or provider.aws.main.
-type reference struct {
-	kind, name string
-}
-
-func (r reference) String() string { return r.kind + "." + r.name }
-
-func parseReference(traversal hcl.Traversal) reference {
-	words := leadingNames(traversal)
-	length := 2
-	if words[0] == "provider" {
-		length = 3
-	}
-	return reference{words[0], strings.Join(words[1:min(length, len(words))], ".")}
-}
-
-// leadingNames lists a traversal's steps for as long as they are names.
-func leadingNames(traversal hcl.Traversal) []string {
-	words := []string{traversal.RootName()}
-	for _, step := range traversal[1:] {
-		if attr, ok := step.(hcl.TraverseAttr); ok {
-			words = append(words, attr.Name)
-		} else if index, ok := step.(hcl.TraverseIndex); ok && index.Key.Type() == cty.String {
-			words = append(words, index.Key.AsString())
-		} else {
-			break
-		}
-	}
-	return words
+// declaration is what a traversal of a checked stack starts at.
+func declaration(traversal hcl.Traversal) ref.Declaration {
+	r, _ := ref.InStack.Parse(traversal)
+	return r.Declaration
 }
 
 func traversals(exprs ...hcl.Expression) []hcl.Traversal {
@@ -65,30 +40,33 @@ func bodyTraversals(block *config.Block) []hcl.Traversal {
 // checker finds undeclared references and cycles before anything is evaluated.
 type checker struct {
 	*componentFiles
-	edges map[reference][]hcl.Traversal
-	diags hcl.Diagnostics
+	edges    map[ref.Declaration][]hcl.Traversal
+	declared map[ref.Declaration]bool
+	diags    hcl.Diagnostics
 }
 
 func (c *componentFiles) check() hcl.Diagnostics {
-	k := &checker{componentFiles: c, edges: map[reference][]hcl.Traversal{}}
+	k := &checker{componentFiles: c, edges: map[ref.Declaration][]hcl.Traversal{}, declared: map[ref.Declaration]bool{{Kind: ref.Terraform, Name: "applying"}: true}}
+	for _, d := range c.declarations() {
+		k.declared[d] = true
+	}
 	for _, attr := range sorted(c.locals) {
-		k.declare(reference{"local", attr.Name}, nil, attr.Expr.Variables())
+		k.declare(ref.Declaration{Kind: ref.Local, Name: attr.Name}, nil, attr.Expr.Variables())
 	}
 	for _, name := range names(c.outputs) {
-		k.declare(reference{"output", name}, nil, c.outputs[name].value.Variables())
+		k.declare(ref.Declaration{Kind: ref.Output, Name: name}, nil, c.outputs[name].value.Variables())
 	}
-	for _, name := range names(c.providers) {
-		p := c.providers[name]
-		k.declare(reference{"provider", name}, p.forEach, bodyTraversals(p.body))
+	for _, p := range sorted(c.providers) {
+		k.declare(p.declaration(), p.forEach, bodyTraversals(p.body))
 		if local := p.Labels[0]; c.required[local] == nil && local != "terraform" {
 			k.errorf(p.Range, "Provider is not in required_providers", "Add an entry for %q with its source and version. %s", local, suggest.Hint(local, names(c.required)))
 		}
 	}
 	for _, block := range append(sorted(c.components), sorted(c.stacks)...) {
-		k.declare(reference{block.Type, block.Labels[0]}, block.forEach, append(traversals(block.body()...), block.dependsOn...))
+		k.declare(ref.Declaration{Kind: ref.Kind(block.Type), Name: block.Labels[0]}, block.forEach, append(traversals(block.body()...), block.dependsOn...))
 	}
 	for _, r := range c.removed {
-		k.declare(reference{kind: "removed"}, r.forEach, traversals(append(r.keys(), r.body()...)...))
+		k.declare(ref.Declaration{}, r.forEach, traversals(append(r.keys(), r.body()...)...))
 	}
 	if !k.diags.HasErrors() {
 		k.findCycle()
@@ -100,7 +78,7 @@ func (k *checker) errorf(at hcl.Range, summary, detail string, args ...any) {
 	k.diags = k.diags.Extend(hclfile.Errorf(at, summary, detail, args...))
 }
 
-func (k *checker) declare(name reference, forEach hcl.Expression, body []hcl.Traversal) {
+func (k *checker) declare(name ref.Declaration, forEach hcl.Expression, body []hcl.Traversal) {
 	head := traversals(forEach)
 	for i, traversal := range append(head, body...) {
 		k.checkReference(traversal, forEach != nil && i >= len(head))
@@ -109,55 +87,40 @@ func (k *checker) declare(name reference, forEach hcl.Expression, body []hcl.Tra
 }
 
 func (k *checker) checkReference(traversal hcl.Traversal, hasEach bool) {
-	ref, at := parseReference(traversal), traversal.SourceRange()
-	var declared bool
-	var choices func() []string
-	switch ref.kind {
-	case "var":
-		declared, choices = k.variables[ref.name] != nil, func() []string { return names(k.variables) }
-	case "local":
-		declared, choices = k.locals[ref.name] != nil, func() []string { return names(k.locals) }
-	case "component":
-		declared, choices = k.components[ref.name] != nil, func() []string { return names(k.components) }
-	case "stack":
-		declared, choices = k.stacks[ref.name] != nil, func() []string { return names(k.stacks) }
-	case "provider":
-		declared, choices = k.providers[ref.name] != nil, func() []string { return names(k.providers) }
-	case "terraform":
-		declared, choices = ref.name == "applying", func() []string { return []string{"applying"} }
-	case "each":
-		if !hasEach {
-			k.errorf(at, "each outside for_each", "each can only be used inside a block that has for_each.")
+	r, diags := ref.InStack.Parse(traversal)
+	switch at := traversal.SourceRange(); {
+	case diags.HasErrors():
+		k.diags = k.diags.Extend(diags)
+	case r.Kind == ref.Each && !hasEach:
+		k.errorf(at, "each outside for_each", "each can only be used inside a block that has for_each.")
+	case r.Kind != ref.Each && !k.declared[r.Declaration] && len(k.diags) < maxChain:
+		labels := func(d ref.Declaration) string { return strings.TrimPrefix(d.String(), string(d.Kind)+".") }
+		var choices []string
+		for d := range k.declared {
+			if d.Kind == r.Kind {
+				choices = append(choices, labels(d))
+			}
 		}
-		return
-	case "path":
-		k.errorf(at, "Invalid reference", "A stack has no \"path\". Write a relative path, which starts at the root stack's directory.")
-		return
-	default:
-		k.errorf(at, "Invalid reference", "A stack has no %q. A reference starts with var, local, component, stack, provider, each or terraform.", ref.kind)
-		return
-	}
-	if !declared && len(k.diags) < maxChain {
-		k.errorf(at, "Reference to an undeclared name", "%s is not declared in this stack. %s", ref, suggest.Hint(ref.name, choices()))
+		k.errorf(at, "Reference to an undeclared name", "%s is not declared in this stack. %s", r, suggest.Hint(labels(r.Declaration), slices.Sorted(slices.Values(choices))))
 	}
 }
 
 func (k *checker) findCycle() {
-	heights := map[reference]int{}
-	var visit func(ref reference, path []reference) bool
-	visit = func(ref reference, path []reference) bool {
-		if heights[ref] > 0 {
+	heights := map[ref.Declaration]int{}
+	var visit func(d ref.Declaration, path []ref.Declaration) bool
+	visit = func(d ref.Declaration, path []ref.Declaration) bool {
+		if heights[d] > 0 {
 			return true
 		}
-		path, height := append(path, ref), 1
-		for _, traversal := range k.edges[ref] {
-			next := parseReference(traversal)
+		path, height := append(path, d), 1
+		for _, traversal := range k.edges[d] {
+			next := declaration(traversal)
 			if i := slices.Index(path, next); i >= 0 {
 				k.diags = k.diags.Extend(cycle(append(path[i:], next), traversal.SourceRange()))
 				return false
 			}
 			if len(path)+heights[next] > maxChain {
-				k.errorf(traversal.SourceRange(), "Too long a chain of references", "The limit is %d declarations that lead one to the next.", maxChain)
+				k.diags = k.diags.Extend(tooLong(traversal.SourceRange()))
 				return false
 			}
 			if !visit(next, path) {
@@ -165,36 +128,46 @@ func (k *checker) findCycle() {
 			}
 			height = max(height, heights[next]+1)
 		}
-		heights[ref] = height
+		heights[d] = height
 		return true
 	}
-	for _, ref := range k.declarations() {
-		if !visit(ref, nil) {
+	for _, d := range k.declarations() {
+		if !visit(d, nil) {
 			return
 		}
 	}
 }
 
-func cycle(path []reference, at hcl.Range) hcl.Diagnostics {
+func cycle(path []ref.Declaration, at hcl.Range) hcl.Diagnostics {
 	words := make([]string, len(path))
-	for i, ref := range path {
-		words[i] = ref.String()
+	for i, d := range path {
+		words[i] = d.String()
 	}
 	return hclfile.Errorf(at, "Cycle", "These depend on each other: %s. Remove one of the references.", strings.Join(words, " → "))
 }
 
+func tooLong(at hcl.Range) hcl.Diagnostics {
+	return hclfile.Errorf(at, "Too long a chain of references", "The limit is %d declarations that lead one to the next.", maxChain)
+}
+
 // declarations lists everything that a reference can name.
-func (c *componentFiles) declarations() []reference {
-	var all []reference
-	add := func(kind string, declared []string) {
+func (c *componentFiles) declarations() []ref.Declaration {
+	var all []ref.Declaration
+	add := func(kind ref.Kind, declared []string) {
 		for _, name := range declared {
-			all = append(all, reference{kind, name})
+			all = append(all, ref.Declaration{Kind: kind, Name: name})
 		}
 	}
-	add("var", names(c.variables))
-	add("local", names(c.locals))
-	add("provider", names(c.providers))
-	add("component", names(c.components))
-	add("stack", names(c.stacks))
+	add(ref.Variable, names(c.variables))
+	add(ref.Local, names(c.locals))
+	for _, p := range sorted(c.providers) {
+		all = append(all, p.declaration())
+	}
+	add(ref.Component, names(c.components))
+	add(ref.Stack, names(c.stacks))
 	return all
+}
+
+func (p *provider) declaration() ref.Declaration {
+	return ref.Declaration{Kind: ref.Provider, Type: p.Labels[0], Name: p.Labels[1]}
 }

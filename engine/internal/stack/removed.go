@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
@@ -77,14 +78,14 @@ func (r *Run) startRemovals() bool {
 }
 
 func (s *scope) remove(block *removed) {
-	ctx, from := s.context(traversals(append(block.keys(), block.body()...)...))
+	from := s.needs(traversals(append(block.keys(), block.body()...)...))
 	e := s.expand(block.forEach, block.Range)
 	if from = from.and(e.origin); from.failed {
 		s.claims.excuse(s.target(block, nil))
 		return
 	}
 	for _, i := range e.instances {
-		target := s.target(block, i.context(ctx))
+		target := s.target(block, e.inside(s.frame, i))
 		s.Removals = append(s.Removals, result.Removal{
 			From: target.String(), Forget: !block.destroy && !block.ofStack(), At: hclfile.Position(block.Range),
 		})
@@ -93,29 +94,29 @@ func (s *scope) remove(block *removed) {
 				"Without state, what this removed block deletes or forgets was not checked. Give --state, or --base to compare with an earlier commit."))
 		}
 		for _, at := range s.claims.held(target) {
-			s.removeInstance(at, target, block, i.context(ctx), from)
+			s.removeInstance(at, target, block, e.inside(s.frame, i), from)
 		}
 	}
 }
 
-// target evaluates from. Without a context, or after an error, a key is unknown.
-func (s *scope) target(block *removed, ctx *hcl.EvalContext) address.Address {
+// target evaluates from. Without a frame, or after an error, a key is unknown.
+func (s *scope) target(block *removed, frame *eval.Frame) address.Address {
 	at := s.address
 	for i := 0; i < len(block.from); i += 2 {
 		var key address.Key
 		if expr := block.from[i+1].Key; expr != nil {
-			key = s.key(expr, ctx)
+			key = s.key(expr, frame)
 		}
 		at = child(at, address.Kind(block.from[i].Name), block.from[i+1].Name, key)
 	}
 	return at
 }
 
-func (s *scope) key(expr hcl.Expression, ctx *hcl.EvalContext) address.Key {
-	if ctx == nil {
+func (s *scope) key(expr hcl.Expression, frame *eval.Frame) address.Key {
+	if frame == nil {
 		return address.UnknownKey()
 	}
-	v, _ := s.compute(expr, ctx)
+	v, _ := s.compute(expr, frame)
 	v, err := convert.Convert(v, cty.String)
 	if err != nil || v.IsNull() || values.IsSecret(v) {
 		s.errorf(expr.Range(), "Invalid instance key", "The key must be a string that is neither null nor sensitive.")
@@ -125,7 +126,7 @@ func (s *scope) key(expr hcl.Expression, ctx *hcl.EvalContext) address.Key {
 	return address.UnknownKey()
 }
 
-func (s *scope) removeInstance(at, target address.Address, block *removed, ctx *hcl.EvalContext, from origin) {
+func (s *scope) removeInstance(at, target address.Address, block *removed, frame *eval.Frame, from origin) {
 	waits := s.waits
 	unsure := slices.ContainsFunc(target[len(s.address):], func(step address.Step) bool { return step.Key.IsUnknown() })
 	if unsure {
@@ -136,7 +137,7 @@ func (s *scope) removeInstance(at, target address.Address, block *removed, ctx *
 	case taken:
 		s.errorf(block.Range, "Instance is claimed twice", "Another block also stands for %s. Take it out of one of them.", at)
 	case block.ofStack() && block.embedded != nil:
-		inner := s.enter(at, block.call, ctx, from)
+		inner := s.enter(at, block.call, frame, from)
 		inner.destroy, inner.waits = true, waits
 	default:
 		s.claims.claim(at)
@@ -145,6 +146,6 @@ func (s *scope) removeInstance(at, target address.Address, block *removed, ctx *
 		if !block.destroy {
 			u.Fate = Forget
 		}
-		s.prepare(u, block.call, ctx, from)
+		s.prepare(u, block.call, frame, from)
 	}
 }

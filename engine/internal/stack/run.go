@@ -8,10 +8,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // MaxInstances is the most components, embedded stacks and providers that one deployment expands to.
@@ -63,6 +65,7 @@ type Run struct {
 	claims    claims
 	missing   []missing
 	diags     hcl.Diagnostics
+	tracing   eval.Tracing
 }
 
 // Deploy starts on one of the stack's deployments.
@@ -100,7 +103,7 @@ func (r *Run) FinishUnplanned() {
 func (r *Run) Variables() map[string]cty.Value {
 	root, all := r.scopes[0], map[string]cty.Value{}
 	for name := range root.variables {
-		all[name] = root.resolved[reference{"var", name}].value
+		all[name] = root.resolved[ref.Declaration{Kind: ref.Variable, Name: name}].value
 	}
 	return all
 }

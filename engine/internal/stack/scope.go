@@ -7,25 +7,34 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
 // scope is the root stack, or one instance of an embedded stack, in one deployment.
 type scope struct {
 	*Run
 	*componentFiles
-	address address.Address
-	base    *hcl.EvalContext
+	address   address.Address
+	frame     *eval.Frame
+	functions map[string]function.Function
 	// inherited holds what the whole embedded stack follows, and waits why it is all deferred.
 	inherited origin
 	waits     string
 	// destroy is set when all in it is to be destroyed.
 	destroy bool
 
-	resolved    map[reference]resolved
+	// inputs is the flow of its variables, and placeholder that of the unknown for_each that it stands for, if any.
+	inputs      func() *eval.Flow
+	placeholder *eval.Flow
+
+	resolved    map[ref.Declaration]resolved
+	flows       map[ref.Declaration]*eval.Flow
 	groups      map[string]*group
 	embeddings  map[string]*embedding
 	outputValue resolved
@@ -78,9 +87,11 @@ type resolved struct {
 
 func (r *Run) newScope(c *componentFiles, at address.Address) *scope {
 	s := &scope{
-		Run: r, componentFiles: c, address: at, base: &hcl.EvalContext{Functions: maps.Clone(r.options.Functions)},
-		resolved: map[reference]resolved{}, groups: map[string]*group{}, embeddings: map[string]*embedding{},
+		Run: r, componentFiles: c, address: at, functions: maps.Clone(r.options.Functions), inputs: tracing(nil, nil),
+		resolved: map[ref.Declaration]resolved{}, flows: map[ref.Declaration]*eval.Flow{},
+		groups: map[string]*group{}, embeddings: map[string]*embedding{},
 	}
+	s.frame = eval.NewFrame(s)
 	s.addProviderFunctions()
 	r.scopes = append(r.scopes, s)
 	return s
@@ -88,8 +99,8 @@ func (r *Run) newScope(c *componentFiles, at address.Address) *scope {
 
 // advance evaluates all that can be, used or not, so that no error goes unseen.
 func (s *scope) advance() {
-	for _, ref := range s.declarations() {
-		s.resolve(ref)
+	for _, d := range s.declarations() {
+		s.resolve(d)
 	}
 	s.result()
 }
@@ -98,63 +109,73 @@ func (s *scope) current(r resolved) bool {
 	return r.value != cty.NilVal && (!r.pending || r.wave == s.wave)
 }
 
-func (s *scope) resolve(ref reference) resolved {
-	r := s.resolved[ref]
+func (s *scope) resolve(d ref.Declaration) resolved {
+	r := s.resolved[d]
 	if s.current(r) {
 		return r
 	}
-	switch ref.kind {
-	case "local":
-		r = s.evaluate(s.locals[ref.name].Expr)
-		values.CollectSecrets(s.options.Secrets, ref.name, r.value)
-	case "provider":
-		r = s.provider(s.providers[ref.name])
-	case "component":
-		r = s.component(s.components[ref.name])
-	case "stack":
-		r = s.embed(s.stacks[ref.name])
-	case "terraform":
+	switch d.Kind {
+	case ref.Local:
+		r = s.evaluate(s.locals[d.Name].Expr)
+		values.CollectSecrets(s.options.Secrets, d.Name, r.value)
+	case ref.Provider:
+		r = s.provider(s.providers[d.Type+"."+d.Name])
+	case ref.Component:
+		r = s.component(s.components[d.Name])
+	case ref.Stack:
+		r = s.embed(s.stacks[d.Name])
+	case ref.Terraform:
 		r = resolved{value: cty.False.Mark(funcs.Ephemeral)}
+	default:
+		r = resolved{value: cty.DynamicVal} // each, which a frame binds
 	}
 	if r.wave = s.wave; !r.usable() {
 		r.value = cty.DynamicVal
 	}
-	s.resolved[ref] = r
+	s.resolved[d] = r
 	return r
 }
 
-// context resolves what the traversals name.
-func (s *scope) context(refs []hcl.Traversal) (*hcl.EvalContext, origin) {
-	var from origin
-	names := &values.Namespace{}
-	for _, traversal := range refs {
-		if ref := parseReference(traversal); ref.kind != "each" {
-			r := s.resolve(ref)
-			from = from.and(r.origin)
-			names.Set(r.value, strings.Split(ref.String(), ".")...)
-		}
+// needs resolves what the traversals name, and says whether that can be used yet.
+func (s *scope) needs(traversals []hcl.Traversal) (from origin) {
+	for _, traversal := range traversals {
+		from = from.and(s.resolve(declaration(traversal)).origin)
 	}
-	ctx := s.base.NewChild()
-	ctx.Variables, ctx.Functions = names.Variables(), s.base.Functions // HCL suggests names only from the innermost context
-	return ctx, from
+	return from
+}
+
+// Language implements eval.Resolver.
+func (*scope) Language() ref.Language { return ref.InStack }
+
+// Functions implements eval.Resolver.
+func (s *scope) Functions(hcl.Expression) map[string]function.Function { return s.functions }
+
+// Define implements eval.Resolver.
+func (s *scope) Define(refs []ref.Ref, into *eval.Namespace) hcl.Diagnostics {
+	for _, r := range refs {
+		into.Declare(r, s.resolve(r.Declaration).value)
+	}
+	return nil
 }
 
 func (s *scope) evaluate(expr hcl.Expression) resolved {
-	ctx, from := s.context(expr.Variables())
+	from := s.needs(expr.Variables())
 	if !from.usable() {
 		return resolved{origin: from, value: cty.DynamicVal}
 	}
-	v, ok := s.compute(expr, ctx)
+	v, ok := s.compute(expr, s.frame)
 	from.failed = !ok
 	return resolved{origin: from, value: v}
 }
 
 // compute evaluates an expression and reports its problems. It is unknown after an error.
-func (r *Run) compute(expr hcl.Expression, ctx *hcl.EvalContext) (cty.Value, bool) {
-	v, diags := expr.Value(ctx)
-	offerAttributes(diags, expr, ctx)
+func (r *Run) compute(expr hcl.Expression, frame *eval.Frame) (cty.Value, bool) {
+	v, diags := frame.Evaluate(expr)
+	for _, d := range diags {
+		d.Detail += attributeHint(d)
+	}
 	if r.diags = r.diags.Extend(diags); diags.HasErrors() {
-		return cty.DynamicVal, false
+		return v, false
 	}
 	if err := values.CheckSize(v); err != nil {
 		r.errorf(expr.Range(), "Value is too large", "%v.", err)
@@ -172,12 +193,12 @@ func (s *scope) result() resolved {
 	for _, o := range sorted(s.outputs) {
 		refs = append(refs, o.value.Variables()...)
 	}
-	ctx, from := s.context(refs)
+	from := s.needs(refs)
 	object := map[string]cty.Value{}
 	for _, name := range names(s.outputs) {
 		if from.usable() {
 			var ok bool
-			object[name], ok = s.output(s.outputs[name], ctx)
+			object[name], ok = s.output(s.outputs[name])
 			from.failed = !ok
 		}
 	}
@@ -185,8 +206,8 @@ func (s *scope) result() resolved {
 	return s.outputValue
 }
 
-func (s *scope) output(o *output, ctx *hcl.EvalContext) (cty.Value, bool) {
-	v, ok := s.compute(o.value, ctx)
+func (s *scope) output(o *output) (cty.Value, bool) {
+	v, ok := s.compute(o.value, s.frame)
 	v, err := o.Convert(v)
 	switch ephemeral := v.HasMarkDeep(funcs.Ephemeral); {
 	case !ok:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
@@ -39,6 +40,8 @@ type Unit struct {
 	Waits string
 	// Failed is set when an error in the stack keeps it from being planned.
 	Failed bool
+	// Link lets values be traced into and out of the unit. It is nil outside a stack.
+	Link *eval.Link
 
 	outputs  cty.Value
 	finished bool

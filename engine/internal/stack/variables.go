@@ -5,10 +5,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
@@ -17,10 +19,10 @@ func (r *Run) deploy(root *scope, files *deploymentFiles) {
 	given := inputs{at: root.first}
 	if block := files.blocks["deployment."+r.options.Context.Deployment]; block != nil {
 		r.At = block
-		s := &deploymentScope{Run: r, files: files, locals: map[string]cty.Value{}}
+		s := newDeploymentScope(r, files)
 		s.readDestroy(block)
 		if given.at, given.expr = block.Range, expression(block, "inputs"); given.expr != nil {
-			given = r.asInputs(s.evaluate(given.expr), given.expr)
+			given, root.inputs = r.asInputs(s.evaluate(given.expr), given.expr), tracing(s.frame, given.expr)
 		}
 		given.failed = r.diags.HasErrors()
 	}
@@ -117,7 +119,7 @@ func (s *scope) setVariable(variable *config.Variable, v cty.Value, at hcl.Range
 	if from.failed {
 		v = cty.DynamicVal
 	}
-	s.resolved[reference{"var", variable.Name}] = resolved{origin: from, value: v}
+	s.resolved[ref.Declaration{Kind: ref.Variable, Name: variable.Name}] = resolved{origin: from, value: v}
 }
 
 // fit converts an input for a variable of a stack or module. Null selects the default.
@@ -138,26 +140,31 @@ func (r *Run) fit(variable *config.Variable, v cty.Value, at hcl.Range) (cty.Val
 	return v, false
 }
 
+// alone resolves a validation rule, which can name only its own variable.
+type alone struct{ *scope }
+
+// Define implements eval.Resolver.
+func (alone) Define([]ref.Ref, *eval.Namespace) hcl.Diagnostics { return nil }
+
 func (s *scope) validate(variable *config.Variable, v cty.Value, at hcl.Range) bool {
-	ctx := s.base.NewChild()
-	ctx.Variables = map[string]cty.Value{"var": cty.ObjectVal(map[string]cty.Value{variable.Name: v})}
+	frame := eval.NewFrame(alone{s}).With(string(ref.Variable), cty.ObjectVal(map[string]cty.Value{variable.Name: v}))
 	before := len(s.diags)
 	for _, rule := range variable.Blocks("validation") {
 		expr := expression(rule, "condition")
-		condition, _ := s.compute(expr, ctx)
+		condition, _ := s.compute(expr, frame)
 		condition, _ = condition.UnmarkDeep()
 		if condition, err := convert.Convert(condition, cty.Bool); err != nil || condition.IsNull() {
 			s.errorf(expr.Range(), "Invalid validation condition", "The condition must be true or false.")
 		} else if condition.IsKnown() && condition.False() {
 			s.errorf(at, "Invalid value for variable "+variable.Name, "%s This was checked at %s:%d.",
-				s.message(expression(rule, "error_message"), ctx), rule.Range.Filename, rule.Range.Start.Line)
+				s.message(expression(rule, "error_message"), frame), rule.Range.Filename, rule.Range.Start.Line)
 		}
 	}
 	return !s.diags[before:].HasErrors()
 }
 
-func (s *scope) message(expr hcl.Expression, ctx *hcl.EvalContext) string {
-	v, _ := s.compute(expr, ctx)
+func (s *scope) message(expr hcl.Expression, frame *eval.Frame) string {
+	v, _ := s.compute(expr, frame)
 	if v, err := convert.Convert(v, cty.String); err == nil && v.IsKnown() && !v.IsNull() && !v.IsMarked() {
 		return v.AsString()
 	}

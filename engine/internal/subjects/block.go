@@ -55,7 +55,7 @@ func (b *builder) block(path address.Address) *block {
 	if tree, exact := b.nearestModule(path.Parent()); exact && tree.Resources[name] != nil {
 		found.declared = tree.Resources[name]
 		found.at = tree.Locator(found.declared.Block, b.At)
-		found.waits = len(b.Widened) > 0 && b.deferral.workOut(tree, name)
+		found.waits = b.deferral.dependents.Has(tree, found.declared)
 		found.stale = b.Saved && found.summary != nil && (b.stale || staleResource(tree, found.declared, found.summary))
 		if !found.stale {
 			written = slices.Collect(maps.Keys(found.declared.Attributes()))

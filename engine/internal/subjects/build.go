@@ -29,6 +29,8 @@ type Unit struct {
 	// Variables are the unit's inputs. A plain root's add to those in the plan.
 	// A component's are all unknown when it is nil.
 	Variables map[string]cty.Value
+	// Link joins a component to its stack.
+	Link *eval.Link
 	// Providers fills a component's slots, "aws" or "aws.alias". It is nil for a
 	// plain root, whose own provider blocks are evaluated.
 	Providers map[string]*result.Provider
@@ -92,6 +94,7 @@ type builder struct {
 	instances []*instance
 	providers *providerSet
 	deferral  *deferral
+	summaries *summaryTracer
 	// stale is set when the files pass values on differently than the plan says.
 	stale bool
 	// hiddenTags says of a provider whether it adds tags that its configuration does not show.
@@ -148,7 +151,7 @@ func newBuilder(plan *planjson.Plan, unit Unit) *builder {
 	if b.call != "" {
 		b.summary = b.summaryOf(address.Address{{Name: b.call}})
 	}
-	b.deferral = newDeferral(b.Widened)
+	b.deferral, b.summaries = newDeferral(b.Widened), newSummaryTracer(b)
 	if b.Tree != nil {
 		b.root = b.newScope()
 		b.stale = b.Saved && b.summary != nil && staleWiring(b.Tree, b.summary)
@@ -178,6 +181,7 @@ func (b *builder) locate(c *planjson.Change) *instance {
 		BeforeSensitive: c.BeforeSensitive.Paths(), AfterSensitive: c.AfterSensitive.Paths(),
 		Deposed: c.Deposed, Importing: c.Importing, ForgetsPrior: c.ForgetsPrior, MovedFrom: b.relative(c.Previous), At: i.block.at,
 	}
+	c.Subject, i.Tracer = i.Resource, b.tracer(i)
 	return i
 }
 

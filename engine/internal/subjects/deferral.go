@@ -7,25 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// deferral finds what depends on a widened block. As in Terraform, a dependency
-// is between whole blocks.
+// deferral knows the widened blocks, and what depends on them.
 type deferral struct {
 	// placeholders holds Unit.Widened, and widened the same without keys.
 	placeholders, widened map[string]bool
-	// waiting holds the answers so far, by static address.
-	waiting map[string]bool
+	dependents            *eval.Dependents
 }
 
 func newDeferral(widened []string) *deferral {
-	d := &deferral{placeholders: map[string]bool{}, widened: map[string]bool{}, waiting: map[string]bool{}}
+	d := &deferral{placeholders: map[string]bool{}, widened: map[string]bool{}}
+	d.dependents = eval.DependentsOf(d.widened)
 	for _, text := range widened {
 		d.placeholders[text], d.widened[address.StripKeys(text)] = true, true
 	}
@@ -47,99 +43,6 @@ func (d *deferral) covers(path address.Address) int {
 		}
 	}
 	return -1
-}
-
-// inWidened reports whether a module is, or is inside, a widened call.
-func (d *deferral) inWidened(tree *config.Tree) bool {
-	return tree.Parent != nil && (d.widened[strings.TrimSuffix(tree.Prefix(), ".")] || d.inWidened(tree.Parent))
-}
-
-// waits reports whether something in a module, named as a reference names it,
-// is widened or depends on what is. "output.x" is an output, and "" the module's own call.
-func (d *deferral) waits(tree *config.Tree, thing string) bool {
-	if len(d.widened) == 0 {
-		return false
-	}
-	name := tree.Prefix() + thing
-	if _, asked := d.waiting[name]; !asked {
-		d.waiting[name] = false // which ends a cycle
-		d.waiting[name] = d.widened[name] || d.workOut(tree, thing) ||
-			d.inWidened(tree) && (tree.Resources[thing] != nil || strings.HasPrefix(thing, "output."))
-	}
-	return d.waiting[name]
-}
-
-// workOut reports whether something depends on what waits.
-func (d *deferral) workOut(tree *config.Tree, thing string) bool {
-	switch kind, name, _ := strings.Cut(thing, "."); {
-	case thing == "":
-		return tree.Parent != nil && (d.waits(tree.Parent, "") ||
-			d.arguments(tree.Parent, tree.Call.Block, "count", "for_each", "depends_on"))
-	case kind == "var":
-		return tree.Parent != nil && d.arguments(tree.Parent, tree.Call.Block, name)
-	case kind == "local" && tree.Locals[name] != nil:
-		return d.refers(tree, tree.Locals[name].Expr)
-	case kind == "output" && tree.Outputs[name] != nil:
-		return d.waits(tree, "") || d.refers(tree, tree.Outputs[name].Expressions()...)
-	case kind == "module" && tree.Children[name] != nil:
-		return d.anythingIn(tree.Children[name])
-	case tree.Resources[thing] != nil:
-		return d.waits(tree, "") || d.refers(tree, tree.Resources[thing].Expressions()...)
-	default:
-		return false
-	}
-}
-
-func (d *deferral) anythingIn(tree *config.Tree) bool {
-	waits := d.inWidened(tree) || d.waits(tree, "")
-	for name := range tree.Resources {
-		waits = waits || d.waits(tree, name)
-	}
-	for name := range tree.Outputs {
-		waits = waits || d.waits(tree, "output."+name)
-	}
-	for name := range tree.Calls {
-		waits = waits || d.waits(tree, "module."+name)
-	}
-	return waits
-}
-
-func (d *deferral) arguments(tree *config.Tree, written *config.Block, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		attr := written.Attribute(name)
-		return attr != nil && d.refers(tree, attr.Expr)
-	})
-}
-
-func (d *deferral) refers(tree *config.Tree, exprs ...hcl.Expression) bool {
-	for _, expr := range exprs {
-		for _, traversal := range references(expr) {
-			names := eval.Names(traversal)
-			thing, rest := eval.Reference(names)
-			within := tree
-			if thing != "" && names[0] == "module" && tree.Children[names[1]] != nil {
-				if output := eval.OutputName(tree.Calls[names[1]], rest); output != "" {
-					within, thing = tree.Children[names[1]], "output."+output
-				}
-			}
-			if thing != "" && d.waits(within, thing) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// references also reads depends_on in JSON syntax, whose strings are bare references.
-func references(expr hcl.Expression) []hcl.Traversal {
-	found := expr.Variables()
-	items, _ := hcl.ExprList(expr)
-	for _, item := range items {
-		if traversal, diags := hcl.AbsTraversalForExpr(item); !diags.HasErrors() {
-			found = append(found, traversal)
-		}
-	}
-	return found
 }
 
 // widen returns the address to show, which has [*] for a placeholder's key and

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
-	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -179,8 +178,8 @@ func (p *providerSet) evaluate(module *eval.Scope, declared *config.Provider, so
 		provider.Address += key.String()
 		provider.Key, _ = key.Name()
 		provider.KeyUnknown, provider.At = key.IsUnknown(), module.Tree.Locator(declared.Block, p.At)
-		ctx := module.Instance(name, declared.Block, key).Context(declared.Expressions()...)
-		body, _ := values.Evaluate(declared.Block, schema, ctx, providerMetaArguments...) // what fails is unknown
+		provider.Tracer = module.Tracer(name, declared.Block, key)
+		body, _ := module.Instance(name, declared.Block, key).Body(declared.Block, schema, providerMetaArguments...) // what fails is unknown
 		body.Describe(provider, p.Secrets)
 		p.declared[declared][key], p.listed[provider.Address] = provider, provider
 	}

@@ -35,7 +35,6 @@ func (b *builder) linkReferrers() {
 	for _, i := range b.instances {
 		l.byChange[i.change] = i
 	}
-	summaries := newSummaryTracer(b)
 	blind := false
 	for _, i := range b.instances {
 		if i.change.Leaves() || l.links > maxLinks {
@@ -45,7 +44,7 @@ func (b *builder) linkReferrers() {
 		if i.module != nil {
 			arguments = i.frame().Arguments(i.block.declared.Block)
 		} else {
-			for name, found := range summaries.arguments(i) {
+			for name, found := range b.summaries.arguments(i) {
 				arguments[name] = l.byValue(i, name, found)
 			}
 			blind = blind || i.block.summary == nil

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
@@ -17,6 +18,8 @@ import (
 // to, but not how, and has no locals.
 type summaryTracer struct {
 	*builder
+	// mu is held by each resource's Tracer.
+	mu sync.Mutex
 	// byBlock holds the instances that stay, by their module instance and block.
 	byBlock map[string][]*planjson.Change
 	// byAddress holds the same by their whole address.

@@ -1,14 +1,7 @@
-// Package eval evaluates a unit's HCL against its plan, to learn what the plan
-// leaves out: which arguments are null, how providers are configured, and which
-// resources point at which.
-//
-// It is lazy, since few expressions matter, and it reports no errors, since
-// Terraform has accepted the configuration: whatever it cannot evaluate is
-// unknown. It is not safe for concurrent use.
 package eval
 
 import (
-	"strings"
+	"path/filepath"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -34,11 +27,15 @@ type Unit struct {
 	Functions        funcs.Options
 	// Workspace is empty when it is not known.
 	Workspace string
+	// Link is nil outside a stack.
+	Link *Link
 
 	functions map[string]function.Function
 }
 
-// Scope is one instance of a module.
+// Scope is one instance of a module, evaluated against its plan to learn what
+// that leaves out. It is lazy, since few expressions matter, and reports no
+// errors, since Terraform has accepted the configuration.
 type Scope struct {
 	Tree *config.Tree
 	// Parent is nil at the root.
@@ -51,12 +48,16 @@ type Scope struct {
 	instances map[string][]*planjson.Change
 	// values and flows hold what has been worked out, by the name that refers to it.
 	values map[string]cty.Value
-	flows  map[string]*flow
+	flows  map[string]*Flow
 }
 
 // New returns the scope of the unit's root module.
 func New(unit Unit) *Scope {
 	root := newScope(&unit, unit.Tree, nil, address.Key{})
+	if unit.Link == nil {
+		unit.Link = &Link{Tracing: &Tracing{}}
+	}
+	unit.Link.root, unit.Link.top = root, filepath.ToSlash(unit.Functions.Root)
 	for _, c := range unit.Changes {
 		path := c.Path[unit.Depth:]
 		if s := root.Find(path.Parent()); s != nil && c.Deposed == "" && (unit.Destroy || !c.Leaves()) {
@@ -70,7 +71,7 @@ func New(unit Unit) *Scope {
 func newScope(unit *Unit, tree *config.Tree, parent *Scope, key address.Key) *Scope {
 	return &Scope{
 		Tree: tree, Parent: parent, unit: unit, key: key, children: map[address.Step]*Scope{},
-		instances: map[string][]*planjson.Change{}, values: map[string]cty.Value{}, flows: map[string]*flow{},
+		instances: map[string][]*planjson.Change{}, values: map[string]cty.Value{}, flows: map[string]*Flow{},
 	}
 }
 
@@ -104,6 +105,9 @@ func (s *Scope) child(call string, key address.Key) *Scope {
 	return s.children[step]
 }
 
+// Frame is the place outside any repeated block.
+func (s *Scope) Frame() *Frame { return NewFrame(s) }
+
 // Call is the frame of the module block that this instance comes from.
 func (s *Scope) Call() *Frame {
 	return s.Parent.Instance("module."+s.Tree.Call.Name, s.Tree.Call.Block, s.key)
@@ -128,17 +132,4 @@ func memo[T any](known map[string]T, name string, cyclic T, work func() T) T {
 		known[name] = work()
 	}
 	return known[name]
-}
-
-// Reference splits the names that an expression refers to into those of the
-// thing itself, such as "data.aws_ami.x", and the rest.
-func Reference(names []string) (thing string, rest []string) {
-	length := 2
-	if len(names) > 0 && (names[0] == "data" || names[0] == "ephemeral") {
-		length = 3
-	}
-	if len(names) < length {
-		return "", nil
-	}
-	return strings.Join(names[:length], "."), names[length:]
 }

@@ -5,47 +5,110 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
+	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
-// Variable returns the value of an input variable.
-func (s *Scope) Variable(name string) cty.Value { return s.value("var." + name) }
+// Language implements Resolver.
+func (*Scope) Language() ref.Language { return ref.InModule }
 
-// value evaluates what a reference names, apart from a module.
-func (s *Scope) value(thing string) cty.Value {
-	return memo(s.values, thing, cty.DynamicVal, func() cty.Value {
-		switch kind, name, _ := strings.Cut(thing, "."); {
-		case kind == "var" && s.Tree.Variables[name] != nil:
-			return s.variable(s.Tree.Variables[name])
-		case kind == "local" && s.Tree.Locals[name] != nil:
-			return s.Frame().Value(s.Tree.Locals[name].Expr)
-		case kind == "ephemeral":
+// Define implements Resolver.
+func (s *Scope) Define(refs []ref.Ref, into *Namespace) hcl.Diagnostics {
+	outputs := map[string][]string{}
+	for _, r := range refs {
+		if r.Kind == ref.Module {
+			outputs[r.Name] = append(outputs[r.Name], outputName(s.Tree.Calls[r.Name], r))
+		} else {
+			into.Declare(r, s.value(r.Declaration))
+		}
+	}
+	for call, wanted := range outputs {
+		slices.Sort(wanted)
+		into.Set(s.module(call, slices.Compact(wanted)), string(ref.Module), call)
+	}
+	return nil
+}
+
+// outputName is empty for a reference to all of a call's outputs.
+func outputName(call *config.Call, r ref.Ref) string {
+	rest := r.Rest
+	if call != nil && len(rest) > 0 && repeated(call.Block) {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 {
+		return ""
+	}
+	return ref.Names(rest)[0]
+}
+
+// Functions implements Resolver.
+func (s *Scope) Functions(expr hcl.Expression) map[string]function.Function {
+	u := s.unit
+	if u.functions == nil {
+		u.functions = funcs.Table(u.Functions)
+		for module := range u.Tree.All() {
+			for _, name := range config.ProviderFunctions(slices.DeleteFunc(slices.Clone(module.Files), isNative)) {
+				u.functions[name] = Unknowable
+			}
+		}
+	}
+	if node, native := expr.(hclsyntax.Node); native {
+		eachCall(node, func(call *hclsyntax.FunctionCallExpr) {
+			if _, have := u.functions[call.Name]; !have {
+				u.functions[call.Name] = Unknowable
+			}
+		})
+	}
+	return u.functions
+}
+
+func isNative(file *config.File) bool { return !hclfile.IsJSON(file.Name) }
+
+// Variable returns the value of an input variable.
+func (s *Scope) Variable(name string) cty.Value {
+	return s.value(ref.Declaration{Kind: ref.Variable, Name: name})
+}
+
+// value evaluates a declaration, apart from a module.
+func (s *Scope) value(d ref.Declaration) cty.Value {
+	name := d.String()
+	return memo(s.values, name, cty.DynamicVal, func() cty.Value {
+		switch {
+		case d.Kind == ref.Variable && s.Tree.Variables[d.Name] != nil:
+			return s.variable(s.Tree.Variables[d.Name])
+		case d.Kind == ref.Local && s.Tree.Locals[d.Name] != nil:
+			return s.Frame().Value(s.Tree.Locals[d.Name].Expr)
+		case d.Kind == ref.Ephemeral:
 			return cty.DynamicVal.Mark(funcs.Ephemeral)
-		case s.Tree.Resources[thing] != nil:
-			return s.resource(thing, s.Tree.Resources[thing].Block)
+		case s.Tree.Resources[name] != nil:
+			return s.resource(name, s.Tree.Resources[name].Block)
 		default:
-			return s.surroundings(thing)
+			return s.surroundings(name)
 		}
 	})
 }
 
-func (s *Scope) surroundings(thing string) cty.Value {
+func (s *Scope) surroundings(name string) cty.Value {
 	switch {
-	case thing == "path.module":
+	case name == "path.module":
 		return s.path(s.Tree.Dir)
-	case thing == "path.root":
+	case name == "path.root":
 		return s.path(s.unit.Tree.Dir)
-	case thing == "path.cwd":
+	case name == "path.cwd":
 		return cty.StringVal(filepath.ToSlash(s.unit.Functions.BaseDir))
-	case thing == "terraform.applying":
+	case name == "terraform.applying":
 		return cty.False
-	case (thing == "terraform.workspace" || thing == "tofu.workspace") && s.unit.Workspace != "":
+	case name == "terraform.workspace" && s.unit.Workspace != "":
 		return cty.StringVal(s.unit.Workspace)
 	default:
 		return cty.DynamicVal

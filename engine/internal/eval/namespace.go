@@ -1,6 +1,10 @@
-package values
+package eval
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackgate/stackgate/internal/lang/ref"
+)
 
 // Namespace gathers the values that an expression refers to into nested objects.
 type Namespace struct {
@@ -22,12 +26,15 @@ func (n *Namespace) Set(v cty.Value, path ...string) {
 	n.value = v
 }
 
-// Variables builds the objects. A value that was set as a whole wins over its parts.
-func (n *Namespace) Variables() map[string]cty.Value {
+// Declare gives a declaration its value, under the spelling of one reference to it.
+func (n *Namespace) Declare(r ref.Ref, v cty.Value) { n.Set(v, ref.Names(r.Start)...) }
+
+// variables builds the objects. A value that was set as a whole wins over its parts.
+func (n *Namespace) variables() map[string]cty.Value {
 	values := make(map[string]cty.Value, len(n.inner))
 	for name, inner := range n.inner {
 		if values[name] = inner.value; inner.value.Type() == cty.NilType {
-			values[name] = cty.ObjectVal(inner.Variables())
+			values[name] = cty.ObjectVal(inner.variables())
 		}
 	}
 	return values
