@@ -34,7 +34,12 @@ func planFixture(t *testing.T, binary, name string) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := &fixture{T: t, dir: testenv.Dir(t, string(archive)), secrets: &result.Secrets{}}
+	return planArchive(t, binary, string(archive))
+}
+
+func planArchive(t *testing.T, binary, archive string) *fixture {
+	t.Helper()
+	f := &fixture{T: t, dir: testenv.Dir(t, archive), secrets: &result.Secrets{}}
 	cmd := exec.Command("bash", "-ec", `
 		if [ -d old ]; then (cd old; $0 init; $0 apply -auto-approve; mv terraform.tfstate ..); fi
 		$0 init; $0 plan -out=tfplan; $0 show -json tfplan >plan.json`, testenv.Tool(t, binary))
@@ -42,6 +47,7 @@ func planFixture(t *testing.T, binary, name string) *fixture {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	var err error
 	if f.data, err = os.ReadFile(filepath.Join(f.dir, "plan.json")); err != nil {
 		t.Fatal(err)
 	}
