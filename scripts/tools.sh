@@ -5,8 +5,9 @@
 pins() {
   case $1 in
     main) printf '%s\n' terraform=1.15.5 opentofu=1.11.5 opa=1.17.0 conftest=0.68.0 regal=0.39.0 \
-      actionlint=1.7.12 act=0.2.87 golangci-lint=2.12.2 \
-      terraform-provider-{archive=2.8.0,aws=6.46.0,local=2.9.0,null=3.3.0,random=3.9.0,tls=4.3.0} ;;
+      actionlint=1.7.12 act=0.2.87 golangci-lint=2.12.2 terragrunt=1.0.6 trivy=0.70.0 moto=5.1.22 \
+      terraform-provider-{aws=6.46.0,azurerm=4.74.0,google=7.33.0,kubernetes=3.1.0,helm=3.1.2} \
+      terraform-provider-{archive=2.8.0,cloudinit=2.4.0,external=2.4.0,local=2.9.0,null=3.3.0,random=3.9.0,time=0.14.0,tls=4.3.0} ;;
     oldest) echo terraform=1.10.0 ;;
   esac
 }
@@ -49,6 +50,19 @@ from_release() {
     actionlint) repo=rhysd/actionlint asset=actionlint_${v}_${os}_$arch.tar.gz sums=actionlint_${v}_checksums.txt ;;
     act) repo=nektos/act asset=act_$uname_style.tar.gz ;;
     golangci-lint) repo=golangci/golangci-lint asset=golangci-lint-$v-$os-$arch.tar.gz sums=golangci-lint-$v-checksums.txt ;;
+    terragrunt) repo=gruntwork-io/terragrunt asset=terragrunt_${os}_$arch sums=SHA256SUMS ;;
+    trivy)
+      local system=Linux bits=64bit
+      [[ $os == darwin ]] && system=macOS
+      [[ $arch == arm64 ]] && bits=ARM64
+      repo=aquasecurity/trivy asset=trivy_${v}_$system-$bits.tar.gz sums=trivy_${v}_checksums.txt ;;
+    moto)
+      # Its makers release it on PyPI alone.
+      python3 -m venv "$prefix/moto"
+      "$prefix/moto/bin/pip" install --quiet "moto[server]==$v"
+      mkdir -p "$into"
+      ln -sf ../moto/bin/moto_server "$into/"
+      return ;;
   esac
   if [[ $name == terraform-provider-* ]]; then
     into=$prefix/plugins/registry.terraform.io/hashicorp/${name#terraform-provider-}/$v/${os}_$arch
