@@ -2,7 +2,8 @@
 //
 // It tells each subject what it was before, so that old findings can be told
 // from new ones. Where there is no state, the base stands in for it: what only
-// the base has is deleted, and what differs is updated or replaced.
+// the base has is deleted, and what differs is updated or replaced. It opens
+// no file: where an unknown value comes from is for the subjects' tracers to say.
 package baseline
 
 import (
@@ -52,16 +53,23 @@ func (c Comparison) Apply() []Gap {
 			gaps = append(gaps, Gap{Deployment: name, Cause: cause, Stateless: p.stateless, At: locate(d.At)})
 		}
 		if p.baseFailed = cause != ""; before != nil {
-			p.wiring = &wiring{
-				head: newOrigins(c.Head, name, d.Variables), base: newOrigins(c.Base, name, same.relocated(before.Variables)), renames: renamer(d.Units),
-			}
 			p.compare()
+			if !p.excuses() && !p.baseFailed && !p.headFailed {
+				head.Diagnostics = append(head.Diagnostics, otherState(d))
+			}
 		}
 		if cause == "" {
 			dropUncheckedWarnings(head, d)
 		}
 	}
 	return append(gaps, c.deleteDropped(same)...)
+}
+
+func otherState(d *result.Deployment) result.Diagnostic {
+	note := result.Notef(result.Position{}, "The base commit has another state",
+		"Its backend, workspace or program differs, so it does not show that any finding was there before.")
+	note.Target, note.Deployment = d.Context.Target, d.Context.Deployment
+	return note
 }
 
 func (c Comparison) deleteDropped(same *sameness) []Gap {
@@ -92,10 +100,10 @@ func (c Comparison) deleteDropped(same *sameness) []Gap {
 // remainsOf is the top of the file that declared a dropped deployment. For a
 // dropped target nothing remains, so findings keep the base's lines.
 func (c Comparison) remainsOf(before *result.Deployment) result.Locator {
-	if len(c.Kept) == 0 {
+	if len(c.Kept) == 0 || c.Remains == nil {
 		return nil
 	}
-	return firstLineLeft(c.Head.WorkDir, locate(before.At).File, c.Head.Plan.Target)
+	return c.Remains(locate(before.At).File)
 }
 
 func find(plan *result.Plan, name string) *result.Deployment {

@@ -1,14 +1,10 @@
 package baseline
 
 import (
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/address"
 )
 
@@ -53,7 +49,7 @@ func mayCoincide(a, b string) bool {
 
 // addDeletes adds the base's resources that are gone to a unit. whole is set
 // when the unit itself is gone.
-func addDeletes(u, before *result.PlannedUnit, gone []*result.Resource, whole *fate) {
+func (p pair) addDeletes(u, before *result.PlannedUnit, gone []*result.Resource, whole *fate) {
 	blocks := map[string][]*result.Resource{}
 	for _, r := range u.Resources {
 		block := address.StripKeys(r.Address)
@@ -70,6 +66,9 @@ func addDeletes(u, before *result.PlannedUnit, gone []*result.Resource, whole *f
 			f = new(fateIn(u, blocks, moves.Apply(old.Address)))
 		}
 		r := removed(old, *f)
+		if f.uncertain && p.excuses() {
+			r.Prior = priorOf(r, old)
+		}
 		u.Resources = append(u.Resources, r)
 		if !f.uncertain {
 			actions[old.Address] = f.action
@@ -110,19 +109,7 @@ func removed(old *result.Resource, f fate) *result.Resource {
 	if f.uncertain {
 		r.Action, r.Deferred, r.After, r.AfterSensitive = result.NoOp, true, old.After, old.AfterSensitive
 		r.Referrers, r.ReferrersUnknown = old.Referrers, old.ReferrersUnknown
-		r.Prior = priorOf(r, old)
 		r.MayReplace = true
 	}
 	return r
-}
-
-// firstLineLeft is the top of a file if it is still there, or else of the stack's first file.
-func firstLineLeft(workDir, file, target string) result.Position {
-	if info, err := os.Stat(filepath.Join(workDir, file)); err != nil || info.IsDir() {
-		entries, _ := os.ReadDir(filepath.Join(workDir, target))
-		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return stack.IsFile(e.Name()) }); i >= 0 {
-			file = path.Join(target, entries[i].Name())
-		}
-	}
-	return result.Position{File: file, Line: 1}
 }

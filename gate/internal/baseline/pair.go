@@ -11,30 +11,29 @@ import (
 type pair struct {
 	*sameness
 	head, base *result.Deployment
-	// wiring is nil for a deployment that was dropped.
-	wiring    *wiring
-	stateless bool
+	stateless  bool
 	// A head that failed may lack what it still declares, so nothing is taken
 	// for dropped. A base that failed shows deletes, but excuses nothing.
 	headFailed, baseFailed bool
 }
 
+// excuses reports whether a finding at the base was one about the same objects.
+func (p pair) excuses() bool { return !p.baseFailed && p.head.StateKey == p.base.StateKey }
+
 func (p pair) compare() {
-	unchanged := !p.headFailed && !p.baseFailed && len(p.head.Units) == len(p.base.Units) && len(p.head.Providers) == len(p.base.Providers)
-	if !p.baseFailed {
-		unchanged = p.compareProviders() && unchanged
+	g := newGraph(p)
+	unchanged := !p.headFailed && p.excuses() && len(p.head.Units) == len(p.base.Units) && len(p.head.Providers) == len(p.base.Providers)
+	if p.excuses() {
+		unchanged = p.compareProviders(g) && unchanged
 		unchanged = compareModules(p.head.Modules, p.base.Modules) && unchanged
 	}
-	units := map[string]*result.PlannedUnit{}
-	for _, u := range p.head.Units {
-		units[u.Component] = u
-	}
+	units := byComponent(p.head.Units)
 	var dropped []*result.PlannedUnit
 	for _, before := range p.base.Units {
 		u := units[before.Component]
 		switch {
 		case u != nil && planned(u):
-			unchanged = p.compareUnit(u, before) && unchanged
+			unchanged = p.compareUnit(g, u, before) && unchanged
 			continue
 		case u == nil && p.stateless && !p.headFailed:
 			if gone := p.droppedUnit(before); len(gone.Resources) > 0 {
@@ -43,9 +42,6 @@ func (p pair) compare() {
 		}
 		unchanged = false
 	}
-	if p.stateless && p.wiring != nil {
-		p.wiring.spreadReplacements(p.head.Input().Resources)
-	}
 	p.head.Units = append(p.head.Units, dropped...)
 	if unchanged && p.head.Context.Destroy == p.base.Context.Destroy {
 		prior := *p.head
@@ -53,14 +49,12 @@ func (p pair) compare() {
 	}
 }
 
-func (p pair) compareProviders() (unchanged bool) {
-	before := map[string]*result.Provider{}
-	for _, provider := range p.base.Providers {
-		before[provider.Address] = provider
-	}
+func (p pair) compareProviders(g *graph) (unchanged bool) {
+	before := byAddress(p.base.Providers)
 	unchanged = true
 	for _, provider := range p.head.Providers {
-		if old := before[provider.Address]; old != nil && p.sameProvider(provider, old) {
+		old := before[provider.Address]
+		if !g.provider(provider, old).touched && provider.Version == old.Version && samePaths(provider.Literal, old.Literal) {
 			// They can differ only in the checkout's path, which a message may quote.
 			provider.Prior, old.Config = old, provider.Config
 		} else {
@@ -86,59 +80,35 @@ func compareModules(head, base []*result.Module) (unchanged bool) {
 	return unchanged
 }
 
-// instance identifies a resource within a unit.
-type instance struct{ address, deposed string }
-
-func (p pair) compareUnit(u, before *result.PlannedUnit) (unchanged bool) {
-	current := make(map[instance]*result.Resource, len(u.Resources))
-	for _, r := range u.Resources {
-		current[instance{r.Address, r.Deposed}] = r
-	}
+func (p pair) compareUnit(g *graph, u, before *result.PlannedUnit) (unchanged bool) {
 	unchanged = len(u.Resources) == len(before.Resources)
-	if !p.baseFailed {
+	if p.excuses() {
 		u.Prior = before
 		unchanged = compareModules(u.Modules, before.Modules) && unchanged
 	}
-
-	moves := address.ParseMoves(u.Moves)
 	var gone []*result.Resource
 	for _, old := range before.Resources {
-		key := instance{moves.Apply(old.Address), old.Deposed}
-		if current[key] == nil {
-			key.address = impliedMove(key.address)
+		m := g.byBase[instanceOf(old)]
+		if m == nil {
+			if unchanged = false; exists(old) {
+				gone = append(gone, old)
+			}
+			continue
 		}
-		r := current[key]
-		delete(current, key)
-		switch {
-		case r == nil && p.stateless && exists(old):
-			gone = append(gone, old)
-		case r == nil, p.baseFailed:
-		case p.stateless:
-			p.inferChange(r, old)
-		case p.sameValues(r, old) && p.wiring.same(r, old) && r.Action == old.Action && !r.Importing && !destroys(r) && p.sameObject(r.Before, old.Before):
+		r := m.now
+		if p.stateless && exists(old) && !p.baseFailed && !r.Importing {
+			p.inferChange(m)
+		}
+		// With state, a base that would destroy it too has not done so yet.
+		if p.excuses() && !m.touched && !r.Importing && (p.stateless || !destroys(r)) {
 			r.Prior = priorOf(r, old)
 		}
-		unchanged = unchanged && r != nil && r.Prior != nil && !r.MayReplace && r.Address == old.Address
+		unchanged = unchanged && !m.touched && r.Prior != nil && r.Address == old.Address
 	}
 	if p.stateless {
-		addDeletes(u, before, gone, nil)
+		p.addDeletes(u, before, gone, nil)
 	}
 	return unchanged
-}
-
-// impliedMove is what Terraform does by itself when count is added or taken away.
-func impliedMove(text string) string {
-	parsed, err := address.Parse(text)
-	if err != nil || len(parsed) == 0 {
-		return text
-	}
-	switch last := &parsed[len(parsed)-1]; last.Key {
-	case address.Key{}:
-		last.Key = address.IntKey(0)
-	case address.IntKey(0):
-		last.Key = address.Key{}
-	}
-	return parsed.String()
 }
 
 // exists reports whether applying the base leaves the resource in place.
@@ -150,16 +120,10 @@ func destroys(r *result.Resource) bool { return !exists(r) || r.Action == result
 
 // inferChange gives a resource that was planned from nothing the action that it
 // would have with the base applied.
-func (p pair) inferChange(r, old *result.Resource) {
-	sameValues := p.sameValues(r, old)
-	same := sameValues && p.wiring.same(r, old)
-	switch {
-	case r.Importing:
-		return
-	case !exists(old):
-		if same && r.Action == old.Action && p.sameObject(r.Before, old.Before) {
-			r.Prior = priorOf(r, old)
-		}
+func (p pair) inferChange(m *match) {
+	r, old := m.now, m.old
+	// Another state may be empty, or be the old one migrated. So a create stays one, and may be a replacement.
+	if !p.excuses() && !m.touched {
 		return
 	}
 	r.Before, r.BeforeUnknown, r.BeforeSensitive = p.relocated(old.After), old.Unknown, old.AfterSensitive
@@ -170,19 +134,21 @@ func (p pair) inferChange(r, old *result.Resource) {
 	case !exists(r):
 		// What is destroyed is the base's object, whatever the change says of it now.
 		r.Unknown = old.Unknown
-	case same, sameValues && p.wiring.head.of(r).remote:
-		// A change to a remote module's call need not reach each of its resources.
-		r.Action, r.Before, r.MayReplace = result.NoOp, r.After, !same
-		r.Prior = priorOf(r, old)
-	default:
+	case !m.touched:
+		r.Action, r.Before = result.NoOp, r.After
+	case p.excuses():
 		r.Action, r.MayReplace, r.Prior = result.Update, true, nil
+	default:
+		r.MayReplace = true
 	}
 }
 
 // priorOf is the resource amid the base's surroundings. Its denial there is an
-// old one; one that only the change of a provider or referrer brings is new.
+// old one; one that only a move, or the change of a referrer or of a provider's
+// version brings is new.
 func priorOf(r, old *result.Resource) *result.Resource {
 	prior := *r
+	prior.Address, prior.Module, prior.Name, prior.Index = old.Address, old.Module, old.Name, old.Index
 	prior.Provider, prior.Referrers, prior.ReferrersUnknown = old.Provider, old.Referrers, old.ReferrersUnknown
 	prior.Context, prior.Prior = old.Context, nil
 	return &prior
@@ -209,7 +175,7 @@ func (p pair) droppedUnit(before *result.PlannedUnit) *result.PlannedUnit {
 	if whole.uncertain {
 		u.Status, u.Reason = result.Deferred, "The base commit has this instance. Whether it remains depends on a for_each that is not known yet."
 	}
-	addDeletes(u, before, slices.DeleteFunc(slices.Clone(before.Resources), func(r *result.Resource) bool { return !exists(r) }), &whole)
+	p.addDeletes(u, before, slices.DeleteFunc(slices.Clone(before.Resources), func(r *result.Resource) bool { return !exists(r) }), &whole)
 	for _, r := range u.Resources {
 		context := *r.Context
 		context.Destroy = p.head.Context.Destroy

@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
-// sameness tells whether a subject is the same in both checkouts.
+// sameness tells whether what is known of a subject is the same in both checkouts.
 type sameness struct {
 	// headTop and baseTop are the checkouts' paths as abspath and path.cwd put them in JSON text.
 	headTop, baseTop []byte
 }
 
 func newSameness(head, base Side) *sameness {
-	inJSON := func(path string) []byte { return bytes.Trim(encode(filepath.ToSlash(path)), `"`) }
+	inJSON := func(path string) []byte { return bytes.Trim(rawjson.Quote(filepath.ToSlash(path)), `"`) }
 	return &sameness{headTop: inJSON(head.Repository), baseTop: inJSON(base.Repository)}
 }
 
@@ -35,12 +36,12 @@ func samePaths(a, b []result.Path) bool {
 	return slices.EqualFunc(a, b, slices.Equal[result.Path])
 }
 
-func (s *sameness) sameProvider(p, old *result.Provider) bool {
-	return p.Source == old.Source && p.Version == old.Version && s.sameObject(p.Config, old.Config) &&
-		samePaths(p.Unknown, old.Unknown) && samePaths(p.Literal, old.Literal)
+// sameConfig leaves out the version, which moves no resource anywhere.
+func (s *sameness) sameConfig(p, old *result.Provider) bool {
+	return p.Source == old.Source && s.sameObject(p.Config, old.Config) && samePaths(p.Unknown, old.Unknown)
 }
 
-// sameValues compares what is known of two resources.
+// sameValues includes the sensitive marks, since Terraform updates a resource for those alone.
 func (s *sameness) sameValues(r, old *result.Resource) bool {
-	return r.Type == old.Type && s.sameObject(r.After, old.After) && samePaths(r.Unknown, old.Unknown)
+	return r.Type == old.Type && s.sameObject(r.After, old.After) && samePaths(r.Unknown, old.Unknown) && samePaths(r.AfterSensitive, old.AfterSensitive)
 }
