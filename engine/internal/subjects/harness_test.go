@@ -51,6 +51,8 @@ func planArchive(t *testing.T, binary, archive string) *fixture {
 	if f.data, err = os.ReadFile(filepath.Join(f.dir, "plan.json")); err != nil {
 		t.Fatal(err)
 	}
+	f.sameAsSaved()
+	f.secrets = &result.Secrets{}
 	return f
 }
 
@@ -79,14 +81,19 @@ type built struct {
 	providers []*result.Provider
 }
 
-func (f *fixture) build(unit Unit) built {
+func (f *fixture) parse() *planjson.Plan {
 	f.Helper()
 	plan, err := planjson.Parse(f.data, f.secrets)
 	if err != nil {
 		f.Fatal(err)
 	}
+	return plan
+}
+
+func (f *fixture) build(unit Unit) built {
+	f.Helper()
 	unit.Context, unit.Secrets, unit.Needs.Referrers = &result.Context{Target: "."}, f.secrets, true
-	planned, providers := Build(plan, unit)
+	planned, providers := Build(f.parse(), unit)
 	return built{f.T, planned, providers}
 }
 

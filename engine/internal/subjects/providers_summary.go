@@ -66,7 +66,7 @@ func (p *providerSet) summarise(summary planjson.Provider, made map[string]*resu
 	if declared != nil {
 		for name, expression := range rawjson.Members(summary.Expressions) {
 			for _, evaluated := range p.declared[declared] {
-				if name := string(name); p.Saved && (staleArgument(tree, declared.Block, name, expression) || !holds(rawjson.Get(evaluated.Config, name), rawjson.Get(provider.Config, name))) {
+				if name := string(name); p.Saved && (staleArgument(tree, declared.Block, name, expression) || !sameConstants(evaluated, provider, name, declared.Block)) {
 					takeArgument(evaluated, provider, name)
 				}
 			}
@@ -81,21 +81,24 @@ func (p *providerSet) summarise(summary planjson.Provider, made map[string]*resu
 	return provider
 }
 
-// holds reports whether a value has all of the constants that a plan shows of it.
-func holds(value, constants []byte) bool {
-	for name, constant := range rawjson.Members(constants) {
-		if !holds(rawjson.Get(value, string(name)), constant) {
-			return false
-		}
+// sameConstants reports whether the files give an argument the constants that the plan shows in it.
+func sameConstants(evaluated, planned *result.Provider, name string, declared *config.Block) bool {
+	if slices.ContainsFunc(declared.Blocks(name), func(b *config.Block) bool { return b.Dynamic != nil }) {
+		return true // the plan numbers the other blocks without these
 	}
-	elements := append(rawjson.List(value), value) // JSON syntax may write a block without its list
-	for _, constant := range rawjson.Elements(constants) {
-		if !slices.ContainsFunc(elements, func(element []byte) bool { return holds(element, constant) }) {
-			return false
+	unquoted := func(object []byte, path result.Path) []byte { // a schema may turn a number into a string
+		for _, step := range path {
+			if key, isKey := step.(string); isKey {
+				object = rawjson.Get(object, key)
+			} else if blocks := rawjson.List(object); step.(int) < len(blocks) { // JSON syntax may write a block without its list
+				object = blocks[step.(int)]
+			}
 		}
+		return bytes.ReplaceAll(object, []byte(`"`), nil)
 	}
-	// A schema may have turned a number into a string.
-	return constants == nil || rawjson.IsObject(constants) || rawjson.IsArray(constants) || bytes.Equal(bytes.Trim(value, `"`), bytes.Trim(constants, `"`))
+	return !slices.ContainsFunc(planned.Literal, func(path result.Path) bool {
+		return path[0] == name && !bytes.Equal(unquoted(evaluated.Config, path), unquoted(planned.Config, path))
+	})
 }
 
 // takeArgument replaces what the files say of an argument with what the plan says.
