@@ -6,6 +6,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc"
 )
 
 // fate is what becomes of something that has left the configuration.
@@ -77,7 +78,7 @@ func (p pair) addDeletes(u, before *result.PlannedUnit, gone []*result.Resource,
 	u.Count()
 	slices.SortFunc(u.Deletions, func(a, b result.Deletion) int { return strings.Compare(a.Address, b.Address) })
 	if before.Document != nil && (len(actions) > 0 || u.Document == nil) {
-		u.Document = withDeletes(u.Document, before.Document, actions)
+		u.Document = plandoc.WithRemovals(u.Document, before.Document, actions)
 	}
 }
 
