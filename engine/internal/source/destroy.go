@@ -8,6 +8,7 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/plandoc"
 )
 
 // DestroyNote says what a destroy left out, and whether its deletes were assumed.
@@ -29,7 +30,7 @@ func keepOnlyDeletes(unit *result.PlannedUnit, job *batch.Job, stateless bool) {
 		// It is not in state, and was planned only for its outputs.
 		unit.Resources, unit.Changes = nil, result.Changes{}
 		if unit.Document != nil {
-			unit.Document = []byte(`{"format_version":"1.2","planned_values":{"root_module":{}},"resource_changes":[]}`)
+			unit.Document = plandoc.New(nil)
 		}
 	}
 	unit.Count()

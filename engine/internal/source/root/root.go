@@ -115,6 +115,10 @@ func (d Dir) Prepare(ctx context.Context, tree *config.Tree, inputs *config.Modu
 
 // PlanChanges plans a prepared root with its real providers.
 func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, source.Diagnostics) {
+	described := d.Describe(p)
+	if _, tooLarge := subjects.Size(described); len(tooLarge) > 0 {
+		return nil, tooLarge
+	}
 	server, runner, diags := d.Serve(ctx, p, true)
 	if diags.Failed() {
 		return nil, diags
@@ -124,7 +128,7 @@ func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, s
 	d.CollectWrittenSecrets(p.Tree)
 	// Destroying nothing would be an empty plan that passes.
 	assumed := d.target.Destroy && p.State.Managed == 0
-	file, described := filepath.Join(d.Runner.TempDir, "plan"), d.Describe(p)
+	file := filepath.Join(d.Runner.TempDir, "plan")
 	if !diags.Add(d.Explain(p.Tree, runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: d.target.Destroy && !assumed}))...) {
 		collectProviderSecrets(described)
 		return nil, diags

@@ -100,6 +100,6 @@ func (s saved) show(ctx context.Context, d root.Dir, prepared root.Prepared, fil
 		return nil, diags
 	}
 	described := d.Describe(prepared)
-	described.Context.Destroy = described.Context.Destroy || plan.Destroys(prepared.Tree)
+	described.Saved, described.Context.Destroy = true, described.Context.Destroy || plan.Destroys(prepared.Tree)
 	return d.Build(plan, described), diags
 }

@@ -84,7 +84,7 @@ func (s saved) describe(tree *config.Tree) subjects.Unit {
 	t := s.target
 	unit := subjects.Unit{
 		Context: &result.Context{Target: s.label, Destroy: s.Destroys(tree), PullRequest: t.PullRequest},
-		Tree:    tree, At: s.at, Workspace: t.Workspace, Needs: t.Needs, Secrets: t.Secrets,
+		Tree:    tree, At: s.at, Workspace: t.Workspace, Needs: t.Needs, Secrets: t.Secrets, Saved: true,
 	}
 	if t.Dir != "" {
 		unit.BaseDir, unit.Repository = t.Path(t.Dir), t.Repository
