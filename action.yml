@@ -50,6 +50,8 @@ inputs:
     description: The format of the report in the log or in output. One of text, json, markdown, sarif and junit.
   output:
     description: A file to write the report to, as well as the log.
+  log-level:
+    description: If debug, log each stage, child process and decision.
   mode:
     description: One of check (the default), list, which only gives the matrix of shards, and merge, which publishes their results.
   shards:
@@ -182,6 +184,7 @@ runs:
         INPUT_BLOCK_EXISTING: ${{ inputs.block-existing }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_LOG_LEVEL: ${{ inputs.log-level }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_SHARDS: ${{ inputs.shards }}
         INPUT_RESULTS: ${{ inputs.results }}

@@ -8,15 +8,20 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/stackgate/stackgate/action/github"
+	"github.com/stackgate/stackgate/action/internal/checkout"
+	"github.com/stackgate/stackgate/action/internal/event"
+	"github.com/stackgate/stackgate/action/internal/publish"
 	"github.com/stackgate/stackgate/action/internal/runner"
+	"github.com/stackgate/stackgate/action/internal/trust"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate"
-	"github.com/stackgate/stackgate/internal/settings"
+	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/redact"
+	"github.com/stackgate/stackgate/internal/text"
 	"github.com/stackgate/stackgate/report"
 )
 
@@ -31,126 +36,77 @@ type Config struct {
 	Version string
 }
 
-// job is one run of the Action.
-type job struct {
-	Config
-	runner *runner.Runner
-	inputs
-	event event
-	// github is nil without a token, and checkout outside a repository.
-	github   *github.Client
-	checkout *checkout
-	settings *settings.Settings
-	// notes are what the Action itself has to say, beside the gate's diagnostics.
-	notes []result.Diagnostic
-	// asked has the policies, data and settings as the inputs name them, which the base may lack.
-	asked gate.Options
-	// alsoOwnGate is set when the pull request's own policies judge it as well as the base's.
-	alsoOwnGate bool
-	matrix      gate.Matrix
-}
-
 // Run runs the Action and returns its exit code.
 func Run(ctx context.Context, config Config) int {
-	j := &job{Config: config, runner: runner.New(config.Env, config.Stdout), settings: &settings.Settings{}}
-	r := j.judge(ctx)
-	r.Commit = cmp.Or(j.event.commit, r.Commit)
-	if j.mode == modeList {
-		return j.publishMatrix(r)
+	r := runner.New(config.Env, config.Stdout)
+	// Everything is read even after a failure, which needs it to be published.
+	in, inputsErr := readInputs(r, config.WorkDir)
+	e, eventErr := event.Read(r.Getenv)
+	client, clientErr := connect(r, in.token)
+	in.Options = withHost(in.Options, config, r, in.token)
+	in.CI.Commit = e.Commit
+	place := publish.Place{
+		Runner: r, Stdout: config.Stdout, Event: e, Client: client, Name: in.name, CommentAuthor: in.commentAuthor,
+		Version: config.Version, IsShard: in.isShard(),
 	}
-	// A shard is only a part of the answer, so whatever concerns the whole is left to the merge.
-	if !j.isShard() {
-		j.catchUp(ctx, r)
-		r.Diagnostics = slices.Concat(j.notes, r.Diagnostics)
-		r.Verdict = r.Decide()
+	place.Checkout, in.Env = checkout.Open(in.Dir, in.Env, e.Server, in.token)
+	place.Values = in.Values
+	if !place.IsShard {
+		place.Shard = gate.Shard{}
 	}
-	return j.publish(ctx, r)
-}
+	ctx = debuglog.Start(ctx, in.LogLevel, in.Env, redact.New(in.Secrets).Text, in.Log)
 
-func (j *job) judge(ctx context.Context) *result.Result {
-	scratch, err := os.MkdirTemp("", "stackgate-action-")
+	found, err := judged{}, cmp.Or(inputsErr, eventErr, clientErr, e.Refusal())
 	if err == nil {
-		defer os.RemoveAll(scratch)
+		found, err = judge(ctx, in, e, client, place.Checkout)
 	}
-	// Inputs and event are read even after a failure, which needs them to be published.
-	err = cmp.Or(err, j.readInputs(), j.readEvent(), j.connect())
-	// The timeout covers fetching and every run of the gate together, but not the posting of its error.
-	if j.opts.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, j.opts.Timeout, fmt.Errorf("the timeout of %s has passed", j.opts.Timeout))
-		defer cancel()
-	}
-	if err == nil {
-		err = j.prepare(ctx, scratch)
-	}
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
-		r := gate.Failed(result.Errorf(result.Position{}, "Nothing was checked", "%s.", sentence(err)))
-		if j.isShard() {
-			r.Shard = &result.Shard{Index: j.opts.Shard.Index, Count: j.opts.Shard.Count}
-		}
-		return r
-	}
-	switch j.mode {
-	case modeList:
-		return j.list(ctx)
-	case modeMerge:
-		return j.merge(ctx)
-	default:
-		return j.check(ctx)
-	}
-}
-
-func (j *job) connect() (err error) {
-	if j.token != "" {
-		j.github, err = github.New(github.Config{
-			APIURL:     cmp.Or(j.runner.Getenv("GITHUB_API_URL"), "https://api.github.com"),
-			Repository: j.runner.Getenv("GITHUB_REPOSITORY"), Token: j.token,
-		})
-	}
-	return err
-}
-
-// prepare turns the inputs and the event into the gate's options.
-func (j *job) prepare(ctx context.Context, scratch string) error {
-	if err := j.event.refusal(); err != nil {
-		return err
-	}
-	j.lendHost()
-	j.checkout = j.openCheckout()
-	if err := j.fetchNamedRefs(ctx); err != nil {
-		return err
-	}
-	if j.event.pull == nil {
-		return nil
-	}
-	if err := j.completeQueuedPull(ctx); err != nil {
-		return err
-	}
-	base, err := j.findBase(ctx)
 	if err != nil {
-		return err
+		stopped := result.Errorf(result.Position{}, "Nothing was checked", "%s.", text.Sentence(err))
+		found.result = gate.Amend(place.Options, nil, gate.Amendment{Diagnostics: []result.Diagnostic{stopped}})
 	}
-	j.compareWith(base.parting)
-	if err := j.trust(ctx, base, scratch); err != nil {
-		return err
+	defer debuglog.Stage(ctx, "publish")()
+	switch {
+	case in.mode == modeList:
+		return place.Matrix(found.matrix, found.result)
+	case place.IsShard:
+		return place.Result(ctx, found.result)
 	}
-	return j.restrictFork()
+	var amendment gate.Amendment
+	var reviewed, refreshed []result.Diagnostic
+	if e.CanAsk(client) {
+		amendment.Override, reviewed = trust.Reviews{Client: client, Pull: cmp.Or(found.pull, e.Pull), Setup: found.Setup}.Override(ctx, gate.Liftable(found.result))
+	}
+	place.Event, refreshed = e.Refreshed(ctx, client)
+	amendment.Diagnostics = slices.Concat(found.Notes, reviewed, refreshed)
+	return place.Result(ctx, gate.Amend(place.Options, found.result, amendment))
 }
 
-func (j *job) lendHost() {
-	host := &j.opts
-	host.Env, host.Commit, host.Secrets = j.Env, j.event.commit, &result.Secrets{}
-	for _, secret := range []string{j.token, basicAuth(j.token), j.runner.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), j.runner.Getenv("ACTIONS_RUNTIME_TOKEN")} {
-		host.Secrets.Add(secret)
-		host.Env = without(host.Env, secret)
+func connect(r *runner.Runner, token string) (*github.Client, error) {
+	if token == "" {
+		return nil, nil
 	}
-	host.IdentityToken = j.identityToken
-	host.Log = func(message string) { _, _ = fmt.Fprintln(j.Stderr, report.Plain(message)) }
-	host.Progress = func(u result.Unit) {
+	return github.New(github.Config{
+		APIURL: cmp.Or(r.Getenv("GITHUB_API_URL"), "https://api.github.com"), Repository: r.Getenv("GITHUB_REPOSITORY"), Token: token,
+	})
+}
+
+// withHost gives the gate the runner's log, identity tokens and environment, less the job's own credentials.
+func withHost(o gate.Options, config Config, r *runner.Runner, token string) gate.Options {
+	o.Env, o.Secrets = config.Env, &result.Secrets{}
+	for _, secret := range []string{token, checkout.BasicAuth(token), r.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), r.Getenv("ACTIONS_RUNTIME_TOKEN")} {
+		o.Secrets.Add(secret)
+		o.Env = without(o.Env, secret)
+	}
+	// GitHub's tokens have only one audience.
+	o.CI.IdentityToken = func(ctx context.Context, audiences []string) (string, error) { return r.IDToken(ctx, audiences[0]) }
+	o.Log = func(message string) { _, _ = fmt.Fprintln(config.Stderr, report.Plain(message)) }
+	o.Print = o.Log
+	o.Progress = func(u result.Unit) {
 		if u.Status != result.Pending {
-			host.Log(fmt.Sprintf("%-8s %s", u.Status, report.UnitName(u.Target, u.Deployment, u.Component)))
+			o.Log(fmt.Sprintf("%-8s %s", u.Status, report.UnitName(u.Target, u.Deployment, u.Component)))
 		}
 	}
+	return o
 }
 
 // without takes a credential out of every variable, whatever that is called. The
@@ -166,36 +122,4 @@ func without(env []string, credential string) []string {
 		cleaned[i] = name + "=" + strings.ReplaceAll(value, credential, "")
 	}
 	return cleaned
-}
-
-// identityToken takes the first audience, since GitHub's tokens have only one.
-func (j *job) identityToken(ctx context.Context, audiences []string) (string, error) {
-	if len(audiences) == 0 {
-		return "", nil
-	}
-	token, err := j.runner.IDToken(ctx, audiences[0])
-	j.opts.Secrets.Add(token)
-	return token, err
-}
-
-func (j *job) check(ctx context.Context) *result.Result {
-	r, _ := gate.Check(ctx, j.opts)
-	if j.alsoOwnGate {
-		own, _ := gate.Check(ctx, j.ownGate())
-		addFindings(r, own)
-	}
-	return r
-}
-
-func (j *job) note(summary, detail string, args ...any) {
-	j.notes = append(j.notes, result.Notef(result.Position{}, summary, detail, args...))
-}
-
-func (j *job) warn(summary, detail string, args ...any) {
-	j.notes = append(j.notes, result.Warningf(result.Position{}, summary, detail, args...))
-}
-
-func sentence(err error) string {
-	s := strings.TrimSuffix(err.Error(), ".")
-	return strings.ToUpper(s[:1]) + s[1:]
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/action/internal/runner"
+	"github.com/stackgate/stackgate/gate/flags"
+	"github.com/stackgate/stackgate/internal/choice"
 	"github.com/stackgate/stackgate/internal/fspath"
 )
 
@@ -26,38 +28,39 @@ const none = "none"
 
 // inputs are the Action's inputs, with their defaults.
 type inputs struct {
-	opts gate.Options
-	mode mode
-	// name is the gate's: that of its check run, and what its comment is found by.
+	flags.Values
+	mode          mode
 	name          string
 	token         string
 	commentAuthor string
 	results       string
 	directory     string
+	// wantsRealPlan is set when preview is false, and not merely left out.
+	wantsRealPlan bool
 }
 
-// flags defines every input as a flag: those of the check command, and the Action's own.
-func (in *inputs) flags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	in.opts.Bind(flags)
-	in.opts.Bind(flags, "shards")
-	flags.StringArrayVar(&in.opts.Paths, "path", nil, "")
+// flagSet defines every input as a flag: those of the check command, and the Action's own.
+func (in *inputs) flagSet() *pflag.FlagSet {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	in.Bind(set)
+	in.Bind(set, "shards")
+	set.StringArrayVar(&in.Paths, "path", nil, "")
 	in.mode = modeCheck
-	flags.Var(gate.NewChoice(&in.mode, modeCheck, modeList, modeMerge), "mode", "")
-	flags.StringVar(&in.name, "name", "stackgate", "")
-	flags.StringVar(&in.token, "github-token", "", "")
-	flags.StringVar(&in.commentAuthor, "comment-author", "", "")
-	flags.StringVar(&in.results, "results", "", "")
-	flags.StringVar(&in.directory, "working-directory", "", "")
-	return flags
+	set.Var(choice.New(&in.mode, modeCheck, modeList, modeMerge), "mode", "")
+	set.StringVar(&in.name, "name", "stackgate", "")
+	set.StringVar(&in.token, "github-token", "", "")
+	set.StringVar(&in.commentAuthor, "comment-author", "", "")
+	set.StringVar(&in.results, "results", "", "")
+	set.StringVar(&in.directory, "working-directory", "", "")
+	return set
 }
 
 // readInputs takes an input that a flag could repeat as one value on each line.
-func (j *job) readInputs() error {
+func readInputs(r *runner.Runner, workDir string) (in inputs, _ error) {
 	var errs []error
-	j.flags().VisitAll(func(flag *pflag.Flag) {
-		values := []string{j.runner.Input(flag.Name)}
-		if gate.Repeatable(flag) {
+	in.flagSet().VisitAll(func(flag *pflag.Flag) {
+		values := []string{r.Input(flag.Name)}
+		if flag.Value.Type() == "stringArray" {
 			values = strings.Split(values[0], "\n")
 		}
 		for _, value := range values {
@@ -69,29 +72,28 @@ func (j *job) readInputs() error {
 			}
 		}
 	})
-	j.token = cmp.Or(j.token, j.runner.Getenv("GITHUB_TOKEN"))
-	j.opts.Dir = fspath.Abs(j.workspace(), j.directory)
-	j.relateToWorkDir(j.opts.Policies, j.opts.Data, j.opts.Paths)
-	j.opts.Config, j.opts.State, j.opts.Terraform = j.related(j.opts.Config), j.related(j.opts.State), j.related(j.opts.Terraform)
-	return errors.Join(errs...)
-}
-
-func (j *job) relateToWorkDir(lists ...[]string) {
-	for _, list := range lists {
+	in.token, in.wantsRealPlan = cmp.Or(in.token, r.Getenv("GITHUB_TOKEN")), !in.Preview && r.Input("preview") != ""
+	workspace := fspath.Abs(workDir, cmp.Or(r.Getenv("GITHUB_WORKSPACE"), "."))
+	in.Dir = fspath.Abs(workspace, in.directory)
+	for _, list := range [][]string{in.Policies, in.Data, in.Paths} {
 		for i, name := range list {
-			list[i] = j.related(name)
+			list[i] = related(workspace, in.Dir, name)
 		}
 	}
+	for _, name := range []*string{&in.Config, &in.State, &in.Terraform} {
+		*name = related(workspace, in.Dir, *name)
+	}
+	return in, errors.Join(errs...)
 }
 
 // related spells an absolute path into the workspace from the working directory.
 // It is then known for a path of the repository without following any link of the pull request.
-func (j *job) related(name string) string {
-	inside, err := filepath.Rel(j.workspace(), name)
+func related(workspace, dir, name string) string {
+	inside, err := filepath.Rel(workspace, name)
 	if err != nil || !filepath.IsAbs(name) || !filepath.IsLocal(inside) {
 		return name
 	}
-	rel, _ := filepath.Rel(j.opts.Dir, name)
+	rel, _ := filepath.Rel(dir, name)
 	return "." + string(filepath.Separator) + rel
 }
 
@@ -102,10 +104,4 @@ func hint(flag *pflag.Flag, err error) string {
 	return err.Error()
 }
 
-func (j *job) workspace() string {
-	return fspath.Abs(j.WorkDir, cmp.Or(j.runner.Getenv("GITHUB_WORKSPACE"), "."))
-}
-
-func (j *job) isShard() bool {
-	return j.mode == modeCheck && j.opts.Shard.Count > 0
-}
+func (in *inputs) isShard() bool { return in.mode == modeCheck && in.Shard.Count > 0 }

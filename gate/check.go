@@ -3,96 +3,83 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/policy"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/settings"
 )
 
-// Check plans the targets and judges them. Whatever goes wrong is in the result.
-// The error is set only with the verdict error.
+// Check plans the targets and judges them. The result is never nil. A denial
+// is a verdict, not an error: the error is set only with the verdict error,
+// and repeats the first of the causes that the result lists.
 func Check(ctx context.Context, o Options) (*result.Result, error) {
-	r := check(ctx, o)
-	if r.Verdict == result.Error {
-		return r, errors.New("not everything could be checked")
-	}
-	return r, nil
-}
-
-func check(ctx context.Context, o Options) *result.Result {
-	return execute(ctx, o, func(r *run, ctx context.Context) {
-		s := r.selectJobs(ctx)
+	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
+		policies := newLibrary(in)
+		s, diags := work.Select(ctx, request(in, policies))
 		if s == nil {
-			return
+			return verdict.Problems(diags...)
 		}
-		if r.result.Shard != nil {
-			r.result.Shard.Work = r.workDigest(s)
+		draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
+		draft.Note(diags...)
+		if in.Shard.valid() {
+			draft.Work = workDigest(in, s)
 		}
-		waivers := r.newWaivers()
-		if r.judgeAll(ctx, jobsOf(r.Shard.of(parts(s.jobs))), waivers) && !r.Destroy && ctx.Err() == nil {
-			waivers.reportUnused(ctx, s)
-			r.reportIdleModules()
+		if !in.Destroy && len(draft.Waivers) > 0 {
+			draft.Checked = waiversChecked(ctx, s, in.Deployments)
 		}
+		// A deployment that was left out may use the modules.
+		if !in.Destroy && len(in.Deployments) == 0 {
+			draft.IfWhole = s.IdleModules(used)
+		}
+		return draft
 	})
 }
 
-// judgeAll reports whether everything was checked.
-func (r *run) judgeAll(ctx context.Context, jobs []*job, waivers *waivers) bool {
-	needs, ok := r.newLibrary().loadFor(ctx, jobs)
-	if !ok {
-		return false
-	}
-	r.planAll(ctx, jobs, needs, func(j *job, plan *result.Plan) {
-		rules := j.policies.Rules()
-		for _, d := range plan.Deployments {
-			findings, diags := j.policies.Evaluate(ctx, d)
-			r.note(diags...)
-			r.addFindings(rules, findings)
-			r.countEvaluated(d)
-			r.confirmModules(d)
+// Query judges the existing resources that terraform query finds in one directory. It returns as Check does.
+func Query(ctx context.Context, o Options) (*result.Result, error) {
+	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
+		items, diags := work.Query(request(in, nil))
+		if items == nil {
+			return verdict.Problems(diags...)
 		}
+		draft, _ := judgeAll(ctx, in, newLibrary(in), items, func(*result.Plan) []string { return nil })
+		return draft
 	})
-	for i := range r.result.Findings {
-		f := &r.result.Findings[i]
-		waivers.apply(f)
-		f.Blocking = r.blocks(f)
-	}
-	return !r.failed()
 }
 
-func (r *run) addFindings(rules []policy.Rule, findings []result.Finding) {
-	found := map[string]bool{}
-	for i := range findings {
-		found[findings[i].Rule] = true
+// waiversChecked tells whether everything that a waiver could cover was selected.
+func waiversChecked(ctx context.Context, s *work.Selection, deployments []string) func(*settings.Waiver) bool {
+	selected := map[string]bool{}
+	for _, item := range s.Items {
+		selected[item.Dir] = true
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.result.Findings = append(r.result.Findings, findings...)
-	for _, rule := range rules {
-		if found[rule.Name] && !slices.Contains(r.result.Rules, rule.Rule) {
-			r.result.Rules, r.rules[rule.Name] = append(r.result.Rules, rule.Rule), rule
+	left := slices.DeleteFunc(s.Everything(ctx), func(dir string) bool { return selected[dir] })
+	return func(w *settings.Waiver) bool {
+		return (len(deployments) == 0 || slices.Contains(deployments, w.Deployment)) &&
+			!slices.ContainsFunc(left, func(dir string) bool { return w.CoversPart(dir, w.Deployment) })
+	}
+}
+
+// errorOf wraps the context's error, if that is what ended the run.
+func errorOf(ctx context.Context, r *result.Result) error {
+	if r.Verdict != result.Error {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("stopped before the end: %w", ctx.Err())
+	}
+	for _, d := range r.Diagnostics {
+		if d.Severity == result.SeverityError {
+			return errors.New(d.Summary + ": " + d.Detail)
 		}
 	}
-}
-
-func (r *run) countEvaluated(d *result.Deployment) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.result.Evaluated.Providers += len(d.Providers)
-	for _, u := range d.Units {
-		r.result.Evaluated.Resources += len(u.Resources)
+	for _, f := range r.Findings {
+		if f.Outcome == result.OutcomeError {
+			return fmt.Errorf("the rule %s failed: %s", f.Rule, f.Message)
+		}
 	}
-}
-
-func (r *run) blocks(f *result.Finding) bool {
-	switch {
-	case f.Outcome == result.OutcomeError:
-		return true
-	case f.Level == result.Advisory, f.Waived, f.Existing && !r.BlockExisting:
-		return false
-	case f.Outcome == result.OutcomeUnknown:
-		return f.OnUnknown == result.UnknownBlocks || f.OnUnknown == "" && r.OnUnknown == result.UnknownBlocks
-	default:
-		return true
-	}
+	return errors.New("a unit was not planned")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/redact"
 	"github.com/stackgate/stackgate/internal/text"
+	"github.com/stackgate/stackgate/policy"
 	"github.com/stackgate/stackgate/policy/builtin"
 )
 
@@ -51,39 +52,38 @@ func (s source) belowDefault(number int) bool {
 
 // addExcerpts reads every file before it quotes any, because each may teach
 // the redactor a credential that another repeats.
-func (r *run) addExcerpts(outcome *result.Result) {
+func addExcerpts(in inputs, findings []result.Finding, diags []result.Diagnostic) {
 	sources := map[string]source{}
-	governing := r.governing()
 	read := func(name string) {
 		if _, ok := sources[name]; !ok {
-			sources[name] = r.readSource(name, governing)
+			sources[name] = readSource(in, name)
 		}
 	}
-	for i := range outcome.Findings {
-		read(outcome.Findings[i].File)
+	for i := range findings {
+		read(findings[i].File)
 	}
-	for _, d := range outcome.Diagnostics {
+	for _, d := range diags {
 		read(d.File)
 	}
 
 	quoted := map[result.Position]string{}
-	for i := range outcome.Findings {
-		f := &outcome.Findings[i]
+	for i := range findings {
+		f := &findings[i]
 		at := result.Position{File: f.File, Line: f.Line}
 		if _, ok := quoted[at]; !ok {
-			quoted[at] = r.excerpt(sources[f.File], at)
+			quoted[at] = excerpt(in.redactor, sources[f.File], at)
 		}
 		f.Excerpt = quoted[at]
 	}
-	for i := range outcome.Diagnostics {
-		d := &outcome.Diagnostics[i]
-		d.Excerpt = r.excerpt(sources[d.File], result.Position{File: d.File, Line: d.Line})
+	for i := range diags {
+		d := &diags[i]
+		d.Excerpt = excerpt(in.redactor, sources[d.File], result.Position{File: d.File, Line: d.Line})
 	}
 }
 
 // excerpt hides the values given to variables: if planning failed, nothing has
 // told which of them are sensitive.
-func (r *run) excerpt(s source, at result.Position) string {
+func excerpt(redactor *redact.Redactor, s source, at result.Position) string {
 	line := s.line(at.Line)
 	switch {
 	case path.Ext(at.File) == ".tfvars":
@@ -93,34 +93,31 @@ func (r *run) excerpt(s source, at result.Position) string {
 	case s.hasSecrets && s.belowDefault(at.Line):
 		line = redact.Value(line)
 	}
-	return r.redactor.Line(line)
+	return redactor.Line(line)
 }
 
-// wordings gives the source of each rule, which is read only if it is asked for.
-func (r *run) wordings() map[string]func() string {
-	all := map[string]func() string{}
-	for name, rule := range r.rules {
-		all[name] = sync.OnceValue(func() string {
-			if rule.Builtin {
-				content, _ := builtin.FS.ReadFile("rules/" + strings.TrimPrefix(rule.File, "builtin/"))
-				return string(content)
-			}
-			return strings.Join(r.readSource(rule.File, r.governing()).lines, "\n")
-		})
-	}
-	return all
+// sourceOf gives the text of a rule, which is read only if it is asked for.
+func sourceOf(in inputs, rule policy.Rule) func() string {
+	return sync.OnceValue(func() string {
+		if rule.Builtin {
+			content, _ := builtin.FS.ReadFile("rules/" + strings.TrimPrefix(rule.File, "builtin/"))
+			return string(content)
+		}
+		return strings.Join(readSource(in, rule.File).lines, "\n")
+	})
 }
 
-func (r *run) readSource(name string, governing []string) source {
+func readSource(in inputs, name string) source {
 	if !slices.Contains(quotable, path.Ext(name)) {
 		return source{}
 	}
-	file := r.abs(name)
-	governs := func(dir string) bool { return fspath.Within(r.abs(dir), file) }
-	if name == r.name(r.abs(r.settingsFile())) || path.Ext(name) == ".rego" && slices.ContainsFunc(governing, governs) {
-		file = r.trusted(name)
+	p := in.project
+	file := p.Abs(name)
+	governs := func(dir string) bool { return fspath.Within(p.Abs(dir), file) }
+	if name == p.SettingsFile() || path.Ext(name) == ".rego" && slices.ContainsFunc(p.Governing(), governs) {
+		file = p.Trusted(name)
 	}
-	if loader := (config.Loader{Repository: r.top()}); loader.Escapes(file) {
+	if loader := (config.Loader{Repository: p.Top()}); loader.Escapes(file) {
 		return source{}
 	}
 	content, err := text.ReadFile(file, hclfile.MaxSize)
@@ -130,7 +127,7 @@ func (r *run) readSource(name string, governing []string) source {
 	whole := string(content)
 	if path.Ext(name) != ".rego" {
 		for _, credential := range redact.Credentials(whole) {
-			r.Secrets.Add(credential)
+			in.Secrets.Add(credential)
 		}
 	}
 	return source{lines: strings.Split(whole, "\n"), hasSecrets: strings.Contains(whole, "sensitive") || strings.Contains(whole, "ephemeral")}

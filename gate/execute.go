@@ -7,9 +7,13 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/memory"
 )
 
 // How long work may take to stop before the run ends without it.
@@ -18,9 +22,9 @@ const (
 	graceWhileGrowing = 500 * time.Millisecond
 )
 
-// execute runs a command's steps. However they end, the result is finished
-// and nothing temporary is left.
-func execute(ctx context.Context, o Options, steps func(*run, context.Context)) *result.Result {
+// execute runs a command's stages. However they end, the result is sealed and
+// nothing temporary is left. The answer is the zero value if they did not finish.
+func execute[T any](ctx context.Context, o Options, stages func(context.Context, inputs) (T, verdict.Draft)) (T, *result.Result) {
 	if o.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("the --timeout of %s has passed", o.Timeout))
@@ -28,59 +32,71 @@ func execute(ctx context.Context, o Options, steps func(*run, context.Context)) 
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go watchMemory(ctx, heapLimit(), stop)
+	go memory.Watch(ctx, memory.HeapLimit(), stop)
 
-	r := newRun(o)
-	done := make(chan struct{})
+	in := resolve(o)
+	ctx = debuglog.Start(ctx, in.LogLevel, in.Env, in.redactor.Text, in.Log)
+	defer debuglog.Stage(ctx, "all")()
+
+	type outcome struct {
+		in     inputs
+		answer T
+		draft  verdict.Draft
+	}
+	running, done := &outcome{in: in}, make(chan struct{})
 	go func() {
 		defer close(done)
-		defer r.recoverPanic("")
-		r.result.Commit = r.commit(ctx)
-		if r.Shard.Count > 0 {
-			r.result.Shard = &result.Shard{Index: r.Shard.Index, Count: r.Shard.Count}
+		defer recoverInto(&running.draft, "")
+		var diags []result.Diagnostic
+		if running.in, diags = load(ctx, running.in); !result.HasErrors(diags) {
+			running.answer, running.draft = stages(ctx, running.in)
 		}
-		r.collectSecrets()
-		if r.validOptions() && r.loadSettings() {
-			steps(r, ctx)
-		}
+		running.draft.Note(diags...)
 	}()
-	finished := wait(ctx, done)
+	// Stages that are left behind may still be changing their outcome.
+	out := &outcome{in: in}
+	if wait(ctx, done) {
+		out = running
+	}
 	if ctx.Err() != nil {
-		r.errorf("Stopped before the end", "Not everything was checked: %v.%s", context.Cause(ctx), r.unfinished())
+		out.draft.Note(result.Errorf(nowhere, "Stopped before the end", "Not everything was checked: %v.%s", context.Cause(ctx), in.life.unfinished()))
 	}
-	r.cleanUp()
+	out.draft.Add(in.life.close())
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	outcome := r.result
-	if !finished {
-		// The steps may still be changing everything else.
-		outcome = Failed(outcome.Diagnostics...)
+	defer debuglog.Stage(ctx, "seal")()
+	// A merge has not met the secrets that the shards hid, so it quotes nothing.
+	if len(out.draft.Sealed) == 0 {
+		addExcerpts(out.in, out.draft.Findings, out.draft.Diagnostics)
 	}
-	r.finish(outcome)
-	return outcome
+	return out.answer, verdict.Seal(out.draft, terms(out.in), in.redactor)
 }
 
-// produce is execute for steps that have an answer beside the result. The
-// answer is the zero value if they did not finish.
-func produce[T any](ctx context.Context, o Options, steps func(*run, context.Context) T) (answer T, outcome *result.Result) {
-	answers := make(chan T, 1)
-	outcome = execute(ctx, o, func(r *run, ctx context.Context) { answers <- steps(r, ctx) })
-	select {
-	case answer = <-answers:
-	default:
-	}
-	return answer, outcome
+// judged is execute for a command whose answer is its result.
+func judged(ctx context.Context, o Options, stages func(context.Context, inputs) verdict.Draft) (*result.Result, error) {
+	_, r := execute(ctx, o, func(ctx context.Context, in inputs) (struct{}, verdict.Draft) { return struct{}{}, stages(ctx, in) })
+	return r, errorOf(ctx, r)
 }
 
-func wait(ctx context.Context, done <-chan struct{}) bool {
+// load adds the commit, which is empty outside a repository, and the settings.
+func load(ctx context.Context, in inputs) (inputs, []result.Diagnostic) {
+	if in.CI.Commit == "" && in.project.Repo != nil {
+		in.CI.Commit, _ = in.project.Repo.Resolve(ctx, "HEAD")
+	}
+	diags := in.problems()
+	if diags == nil {
+		in.project, diags = in.project.WithSettings()
+	}
+	return in, diags
+}
+
+func wait(ctx context.Context, done <-chan struct{}) (finished bool) {
 	select {
 	case <-done:
 		return true
 	case <-ctx.Done():
 	}
 	patience := grace
-	if errors.Is(context.Cause(ctx), errMemory) {
+	if errors.Is(context.Cause(ctx), memory.ErrLimit) {
 		patience = graceWhileGrowing
 	}
 	select {
@@ -91,63 +107,67 @@ func wait(ctx context.Context, done <-chan struct{}) bool {
 	}
 }
 
+// recoverInto turns our own failure into an error, so that it is never a pass.
+func recoverInto(draft *verdict.Draft, target string) {
+	if cause := recover(); cause != nil {
+		crash := result.Errorf(nowhere, "Internal error", "This is a bug in stackgate; please report it. %v\n%s", cause, debug.Stack())
+		crash.Target = target
+		draft.Note(crash)
+	}
+}
+
+// lifetime holds what must be known of a run even if its stages never return.
+type lifetime struct {
+	mu      sync.Mutex
+	closers []func() error
+	// inProgress keeps the targets that were under way when the run was stopped.
+	inProgress []string
+}
+
 // working marks a target as in progress until the returned function is called.
-func (r *run) working(ctx context.Context, target string) (done func()) {
+func (l *lifetime) working(ctx context.Context, target string) (done func()) {
 	if ctx.Err() != nil {
 		return func() {}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.inProgress = append(r.inProgress, target)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.inProgress = append(l.inProgress, target)
 	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
+		l.mu.Lock()
+		defer l.mu.Unlock()
 		if ctx.Err() == nil {
-			i := slices.Index(r.inProgress, target)
-			r.inProgress = slices.Delete(r.inProgress, i, i+1)
+			i := slices.Index(l.inProgress, target)
+			l.inProgress = slices.Delete(l.inProgress, i, i+1)
 		}
 	}
 }
 
-func (r *run) unfinished() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.inProgress) == 0 {
+func (l *lifetime) unfinished() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.inProgress) == 0 {
 		return ""
 	}
-	return "\nIn progress: " + strings.Join(slices.Sorted(slices.Values(r.inProgress)), ", ")
+	return "\nIn progress: " + strings.Join(slices.Sorted(slices.Values(l.inProgress)), ", ")
 }
 
-// recoverPanic turns our own failure into an error, so that it is never a pass.
-func (r *run) recoverPanic(target string) {
-	if cause := recover(); cause != nil {
-		r.note(Crash(cause, target))
-	}
+func (l *lifetime) onClose(cleanup func() error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closers = append(l.closers, cleanup)
 }
 
-// Crash describes a recovered panic. Call it from the deferred function.
-func Crash(cause any, target string) result.Diagnostic {
-	crash := result.Errorf(nowhere, "Internal error", "This is a bug in stackgate; please report it. %v\n%s", cause, debug.Stack())
-	crash.Target = target
-	return crash
-}
-
-func (r *run) later(cleanup func() error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.cleanups = append(r.cleanups, cleanup)
-}
-
-func (r *run) cleanUp() {
-	defer r.recoverPanic("")
-	r.mu.Lock()
-	cleanups := slices.Clone(r.cleanups)
-	r.mu.Unlock()
+func (l *lifetime) close() (draft verdict.Draft) {
+	defer recoverInto(&draft, "")
+	l.mu.Lock()
+	closers := slices.Clone(l.closers)
+	l.mu.Unlock()
 	var err error
-	for _, cleanup := range slices.Backward(cleanups) {
+	for _, cleanup := range slices.Backward(closers) {
 		err = errors.Join(err, cleanup())
 	}
 	if err != nil {
-		r.note(result.Warningf(nowhere, "Could not clean up", "Temporary files may be left: %v.", err))
+		draft.Note(result.Warningf(nowhere, "Could not clean up", "Temporary files may be left: %v.", err))
 	}
+	return draft
 }

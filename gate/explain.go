@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
 	"github.com/stackgate/stackgate/internal/suggest"
+	"github.com/stackgate/stackgate/policy"
 )
 
 // Explanation shows how a rule came to its answer in one deployment.
@@ -13,54 +16,55 @@ type Explanation struct {
 	Target, Deployment, Text string
 }
 
-// Explain plans the targets and traces one rule for the subjects with an address.
+// Explain plans the targets and traces one rule for the subjects with an address. The result holds any problems.
 func Explain(ctx context.Context, o Options, rule, address string) ([]Explanation, *result.Result) {
-	return produce(ctx, o, func(r *run, ctx context.Context) []Explanation {
-		s := r.selectJobs(ctx)
+	return execute(ctx, o, func(ctx context.Context, in inputs) (explanations []Explanation, _ verdict.Draft) {
+		policies := newLibrary(in)
+		s, diags := work.Select(ctx, request(in, policies))
 		if s == nil {
-			return nil
+			return nil, verdict.Problems(diags...)
 		}
-		needs, ok := r.newLibrary().loadFor(ctx, s.jobs)
-		if !ok {
-			return nil
+		sets, needs, problems := policies.loadFor(ctx, s.Items)
+		if diags = append(diags, problems...); result.HasErrors(problems) {
+			return nil, verdict.Problems(diags...)
 		}
-		jobs := r.withRule(s.jobs, rule)
-		plans := r.keepPlans(ctx, jobs, needs)
-		var explanations []Explanation
+		items, problems := withRule(s.Items, sets, rule)
+		plans, draft := keepPlans(ctx, in, items, needs)
+		draft.Note(append(diags, problems...)...)
 		var addresses []string
-		for _, j := range jobs {
-			for _, d := range plans[j] {
-				text, err := j.policies.Explain(ctx, d, rule, address)
+		for i, item := range items {
+			for _, d := range plans[i] {
+				trace, err := sets[item].Explain(ctx, d, rule, address)
 				if err != nil {
-					r.errorf("Cannot explain", "%v.", err)
-				} else if text != "" {
-					explanations = append(explanations, Explanation{d.Context.Target, d.Context.Deployment, r.redactor.Text(text, address, rule)})
+					draft.Note(result.Errorf(nowhere, "Cannot explain", "%v.", err))
+				} else if trace != "" {
+					explanations = append(explanations, Explanation{d.Context.Target, d.Context.Deployment, in.redactor.Text(trace, address, rule)})
 				}
 				for _, resource := range d.Input().Resources {
 					addresses = append(addresses, resource.Address)
 				}
 			}
 		}
-		if len(explanations) == 0 && !r.failed() {
+		if len(explanations) == 0 && !draft.Failed() {
 			slices.Sort(addresses)
-			r.errorf("No such subject", "Nothing that %s looks at has the address %s. %s", rule, address, suggest.Hint(address, slices.Compact(addresses)))
+			draft.Note(result.Errorf(nowhere, "No such subject", "Nothing that %s looks at has the address %s. %s", rule, address, suggest.Hint(address, slices.Compact(addresses))))
 		}
-		return explanations
+		return explanations, draft
 	})
 }
 
-func (r *run) withRule(jobs []*job, name string) []*job {
+func withRule(items []*work.Item, sets map[*work.Item]*policy.Set, name string) ([]*work.Item, []result.Diagnostic) {
 	var names []string
-	jobs = slices.DeleteFunc(jobs, func(j *job) bool {
+	items = slices.DeleteFunc(items, func(item *work.Item) bool {
 		found := false
-		for _, rule := range j.policies.Rules() {
+		for _, rule := range sets[item].Rules() {
 			names, found = append(names, rule.Name), found || rule.Name == name
 		}
 		return !found
 	})
-	if len(jobs) == 0 {
+	if len(items) == 0 {
 		slices.Sort(names)
-		r.errorf("No such rule", "No active rule is called %q. %s", name, suggest.Hint(name, slices.Compact(names)))
+		return nil, []result.Diagnostic{result.Errorf(nowhere, "No such rule", "No active rule is called %q. %s", name, suggest.Hint(name, slices.Compact(names)))}
 	}
-	return jobs
+	return items, nil
 }

@@ -2,20 +2,16 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
@@ -48,7 +44,7 @@ func planOptions(t *testing.T, archive string) Options {
 
 func TestAChangeCannotWeakenItsOwnGate(t *testing.T) {
 	o := planOptions(t, waiver+strings.NewReplacer("== 1", "== 2", "trusted", "changed").Replace(strictPolicy))
-	o.TrustDir = testenv.Dir(t, strictPolicy)
+	o.CI.TrustDir = testenv.Dir(t, strictPolicy)
 	for _, policies := range [][]string{nil, {"./policy/"}, {filepath.Join(o.Dir, "policy")}} {
 		o.Policies = policies
 		got, _ := Check(t.Context(), o)
@@ -68,21 +64,20 @@ func TestWaiversFollowTheClock(t *testing.T) {
 	}
 }
 
-func TestGoverning(t *testing.T) {
-	o := Options{Policies: []string{"builtin", "./rules/", "oci://example.invalid/a:1"}, Data: []string{"facts"}, Dir: t.TempDir()}
-	got := Governing(o, &settings.Settings{Targets: []settings.Target{{Policies: []string{"pci"}}}})
+func TestSetupNamesWhatGoverns(t *testing.T) {
+	dir := testenv.Dir(t, "-- .stackgate.hcl --\ntarget \"a\" { policies = [\"pci\"] }")
+	got := ReadSetup(Options{Policies: []string{"builtin", "./rules/", "oci://example.invalid/a:1"}, Data: []string{"facts"}, Dir: dir}).Files
 	if want := []string{".stackgate.hcl", "facts", "pci", "rules"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestAStackGetsOnlyWhatTheSettingsList(t *testing.T) {
-	r := newRun(Options{
+	in := resolve(Options{
 		Dir: t.TempDir(), Env: []string{"LISTED=a", "EMPTY=", "OTHER=b"},
-		IdentityToken: func(context.Context, []string) (string, error) { return "signed.token", nil },
+		CI: CI{IdentityToken: func(context.Context, []string) (string, error) { return "signed.token", nil }},
 	})
-	r.settings = &settings.Settings{Audiences: []string{"aws"}, StoreKeys: []string{"LISTED", "EMPTY"}}
-	outside := r.outside()
+	outside := outside(in.Options, &settings.Settings{Audiences: []string{"aws"}, StoreKeys: []string{"LISTED", "EMPTY"}})
 	if len(outside.Store) != 1 || outside.Store["LISTED"] != "a" {
 		t.Errorf("store: %v", outside.Store)
 	}
@@ -91,14 +86,14 @@ func TestAStackGetsOnlyWhatTheSettingsList(t *testing.T) {
 			t.Errorf("token for %q: %q", audiences, got)
 		}
 	}
-	if got := r.redactor.Text("signed.token"); strings.Contains(got, "signed") {
+	if got := in.redactor.Text("signed.token"); strings.Contains(got, "signed") {
 		t.Errorf("the token is not hidden")
 	}
 }
 
 func TestBlocking(t *testing.T) {
 	deny, unknown := result.OutcomeDeny, result.OutcomeUnknown
-	block, forkPreview := Options{OnUnknown: result.UnknownBlocks}, Options{Preview: true, PullRequest: &result.PullRequest{Fork: true}}
+	block, forkPreview := Options{OnUnknown: result.UnknownBlocks}, Options{Preview: true, CI: CI{PullRequest: &result.PullRequest{Fork: true}}}
 	for name, c := range map[string]struct {
 		options Options
 		finding result.Finding
@@ -115,7 +110,8 @@ func TestBlocking(t *testing.T) {
 		"a fork's unknown":          {forkPreview, result.Finding{Outcome: unknown}, true},
 		"an advisory rule's error":  {Options{}, result.Finding{Outcome: result.OutcomeError, Level: result.Advisory}, true},
 	} {
-		if newRun(c.options).blocks(&c.finding) != c.want {
+		in := resolve(c.options)
+		if verdict.Seal(verdict.Draft{Findings: []result.Finding{c.finding}}, terms(in), in.redactor).Findings[0].Blocking != c.want {
 			t.Errorf("%s: want blocking %v", name, c.want)
 		}
 	}
@@ -123,8 +119,8 @@ func TestBlocking(t *testing.T) {
 
 func TestAPanicIsAnErrorAndCleansUp(t *testing.T) {
 	cleaned := false
-	got := execute(t.Context(), Options{Dir: t.TempDir(), Env: []string{"DB_PASSWORD=plumtree42"}}, func(r *run, _ context.Context) {
-		r.later(func() error { cleaned = true; return nil })
+	got, _ := judged(t.Context(), Options{Dir: t.TempDir(), Env: []string{"DB_PASSWORD=plumtree42"}}, func(_ context.Context, in inputs) verdict.Draft {
+		in.life.onClose(func() error { cleaned = true; return nil })
 		panic("with plumtree42")
 	})
 	if got.Verdict != result.Error || !cleaned || !strings.Contains(got.Diagnostics[0].Detail, "with (sensitive)") {
@@ -133,11 +129,11 @@ func TestAPanicIsAnErrorAndCleansUp(t *testing.T) {
 }
 
 func TestWorkThatIgnoresTheTimeoutIsLeftBehind(t *testing.T) {
-	o := Options{Timeout: time.Minute, Dir: os.TempDir(), Commit: "abc"}
+	o := Options{Timeout: time.Minute, Dir: os.TempDir(), CI: CI{Commit: "abc"}}
 	synctest.Test(t, func(t *testing.T) {
 		stuck := make(chan struct{})
 		defer close(stuck)
-		got := execute(t.Context(), o, func(*run, context.Context) { <-stuck })
+		got, _ := judged(t.Context(), o, func(context.Context, inputs) verdict.Draft { <-stuck; return verdict.Draft{} })
 		if got.Verdict != result.Error || !strings.Contains(got.Diagnostics[0].Detail, "--timeout of 1m0s") {
 			t.Errorf("%+v", got)
 		}
@@ -146,14 +142,13 @@ func TestWorkThatIgnoresTheTimeoutIsLeftBehind(t *testing.T) {
 
 func TestFindingsThatDifferOnlyInASecretKeepTheirOwnIDs(t *testing.T) {
 	ids := func(secrets ...string) []string {
-		r, outcome := newRun(Options{}), Failed()
+		in, draft := resolve(Options{}), verdict.Draft{}
 		for _, secret := range secrets {
-			r.Secrets.Add(secret)
-			outcome.Findings = append(outcome.Findings, result.Finding{Rule: "weak", Message: "Weak: " + secret})
+			in.Secrets.Add(secret)
+			draft.Findings = append(draft.Findings, result.Finding{Rule: "weak", Message: "Weak: " + secret})
 		}
-		r.finish(outcome)
 		var ids []string
-		for _, f := range outcome.Findings {
+		for _, f := range verdict.Seal(draft, terms(in), in.redactor).Findings {
 			ids = append(ids, f.ID)
 		}
 		return ids
@@ -161,45 +156,5 @@ func TestFindingsThatDifferOnlyInASecretKeepTheirOwnIDs(t *testing.T) {
 	first, second := ids("plumtree42", "otterpond7", "otterpond7"), ids("zebra-1234", "apple-1234")
 	if len(first) != 2 || first[0] == first[1] || !slices.Equal(first, second) {
 		t.Errorf("ids %v and %v", first, second)
-	}
-}
-
-func TestShardsTakeEachPartOnce(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		var jobs []*job
-		for _, n := range rapid.SliceOfN(rapid.IntRange(0, 4), 0, 8).Draw(t, "deployments") {
-			jobs = append(jobs, &job{deployments: slices.Clip(append([]string(nil), []string{"a", "b", "c", "d"}[:n]...))})
-			jobs[len(jobs)-1].Dir = strings.Repeat("x", len(jobs))
-		}
-		name := func(parts []part) (names []string) {
-			for _, p := range parts {
-				names = append(names, p.job.Dir+"/"+p.deployment)
-			}
-			return names
-		}
-		all, count := parts(jobs), rapid.IntRange(1, 40).Draw(t, "shards")
-		var taken []string
-		for index := 1; index <= count; index++ {
-			mine := parts(jobsOf(Shard{index, count}.of(all)))
-			if len(mine) < len(all)/count || len(mine) > len(all)/count+1 {
-				t.Fatalf("shard %d has %d of %d parts", index, len(mine), len(all))
-			}
-			taken = append(taken, name(mine)...)
-		}
-		if !slices.Equal(taken, name(all)) {
-			t.Fatalf("took %v of %v", taken, name(all))
-		}
-	})
-}
-
-func TestMemoryPastTheLimitStopsTheRun(t *testing.T) {
-	ctx, stop := context.WithCancelCause(t.Context())
-	runtime.GC()
-	watchMemory(ctx, 1, stop)
-	if cause := context.Cause(ctx); !errors.Is(cause, errMemory) {
-		t.Errorf("stopped by %v", cause)
 	}
 }

@@ -6,50 +6,48 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"sync"
+	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/baseline"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/redact"
 	"github.com/stackgate/stackgate/policy"
 )
 
-// Inspect plans the targets and writes each subject to w as a line of JSON.
-func Inspect(ctx context.Context, o Options, w io.Writer) *result.Result {
-	return execute(ctx, o, func(r *run, ctx context.Context) {
-		s := r.selectJobs(ctx)
+// Inspect plans the targets and writes each subject to w as a line of JSON. It returns as Check does.
+func Inspect(ctx context.Context, o Options, w io.Writer) (*result.Result, error) {
+	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
+		s, diags := work.Select(ctx, request(in, nil))
 		if s == nil {
-			return
+			return verdict.Problems(diags...)
 		}
-		jobs := jobsOf(r.Shard.of(parts(s.jobs)))
-		plans := r.keepPlans(ctx, jobs, result.Needs{Referrers: true})
+		plans, draft := keepPlans(ctx, in, work.Shard(in.Shard).Take(ctx, s.Items), result.Needs{Referrers: true})
+		draft.Note(diags...)
 		buffered := bufio.NewWriter(w)
 		var err error
-		for _, j := range jobs {
-			for _, d := range plans[j] {
-				if err == nil && ctx.Err() == nil {
-					err = r.writeSubjects(buffered, d)
-				}
+		for _, d := range slices.Concat(plans...) {
+			if err == nil && ctx.Err() == nil {
+				err = writeSubjects(buffered, d, in.redactor)
 			}
 		}
 		if err = errors.Join(err, buffered.Flush()); err != nil {
-			r.errorf("Cannot write the subjects", "%v.", err)
+			draft.Note(result.Errorf(nowhere, "Cannot write the subjects", "%v.", err))
 		}
+		return draft
 	})
 }
 
 // keepPlans plans everything before anything is shown, so that every secret is known by then.
-func (r *run) keepPlans(ctx context.Context, jobs []*job, needs result.Needs) map[*job][]*result.Deployment {
-	var mu sync.Mutex
-	plans := map[*job][]*result.Deployment{}
-	r.planAll(ctx, jobs, needs, func(j *job, plan *result.Plan) {
-		mu.Lock()
-		defer mu.Unlock()
-		plans[j] = plan.Deployments
+func keepPlans(ctx context.Context, in inputs, items []*work.Item, needs result.Needs) ([][]*result.Deployment, verdict.Draft) {
+	return planAll(ctx, in, items, needs, func(_ *work.Item, plan *result.Plan, _ []baseline.Gap) ([]*result.Deployment, verdict.Draft) {
+		return plan.Deployments, verdict.Draft{}
 	})
-	return plans
 }
 
-func (r *run) writeSubjects(w io.Writer, d *result.Deployment) error {
-	shown, err := r.redactor.Deployment(d)
+func writeSubjects(w io.Writer, d *result.Deployment, redactor *redact.Redactor) error {
+	shown, err := redactor.Deployment(d)
 	if err != nil {
 		return err
 	}

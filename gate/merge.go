@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/internal/text"
 )
 
@@ -22,28 +24,34 @@ type shardResult struct {
 }
 
 // Merge joins the shard results in the files o.Paths into the result that one
-// run would have given. Anything short of a whole set is an error.
-func Merge(ctx context.Context, o Options) *result.Result {
+// run would have given. Anything short of a whole set is an error. It returns as Check does.
+func Merge(ctx context.Context, o Options) (*result.Result, error) {
 	o.Shard = Shard{}
-	return execute(ctx, o, func(r *run, _ context.Context) {
-		// This run has not met the secrets that the shards hid.
-		r.quotesSource = false
-		if len(r.Paths) == 0 {
-			r.errorf("No shard results", "There is nothing to merge. Name the JSON result of every shard.")
+	return judged(ctx, o, func(_ context.Context, in inputs) (draft verdict.Draft) {
+		if len(in.Paths) == 0 {
+			draft.Note(result.Errorf(nowhere, "No shard results", "There is nothing to merge. Name the JSON result of every shard."))
 		}
 		var shards []shardResult
-		for _, name := range r.Paths {
-			shard := shardResult{at: result.Position{File: r.name(r.abs(name))}}
-			var err error
-			if shard.Result, err = readShard(r.abs(name)); err != nil {
-				r.note(result.Errorf(shard.at, "Cannot use shard result", "%s: %v. Run that shard again with --shard I/N --format json.", name, err))
-				continue
+		for _, name := range in.Paths {
+			at := result.Position{File: in.project.Name(name)}
+			if r, err := readShard(in.project.Abs(name)); err != nil {
+				draft.Note(result.Errorf(at, "Cannot use shard result", "%s: %v. Run that shard again with --shard I/N --format json.", name, err))
+			} else {
+				shards = append(shards, shardResult{r, at})
 			}
-			shards = append(shards, shard)
 		}
-		if len(shards) > 0 {
-			r.join(r.oneOfEach(shards))
+		if len(shards) == 0 {
+			return draft
 		}
+		slices.SortStableFunc(shards, func(a, b shardResult) int { return a.Shard.Index - b.Shard.Index })
+		commit := shards[0].Commit
+		if commit != "" {
+			commit = cmp.Or(in.CI.Commit, commit)
+		}
+		kept, diags := oneOfEach(shards, commit)
+		draft.Note(diags...)
+		draft.Commit, draft.Sealed, draft.IfWhole = &commit, kept, agreed(kept)
+		return draft
 	})
 }
 
@@ -61,7 +69,7 @@ func readShard(path string) (*result.Result, error) {
 		return nil, fmt.Errorf("it is not a stackgate result of format_version %d", result.FormatVersion)
 	case s == nil:
 		shard.Shard = &result.Shard{Index: 1, Count: 1}
-	case s.Index < 1 || s.Index > s.Count || s.Count > maxShards:
+	case !Shard{s.Index, s.Count}.valid():
 		return nil, fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
 	case s.Units != len(shard.Units) || s.Findings != len(shard.Findings):
 		return nil, errors.New("it is cut short: units or findings are missing")
@@ -73,31 +81,24 @@ func readShard(path string) (*result.Result, error) {
 }
 
 // oneOfEach returns the shards that belong together, and reports the others and the missing.
-func (r *run) oneOfEach(shards []shardResult) []shardResult {
-	slices.SortStableFunc(shards, func(a, b shardResult) int { return a.Shard.Index - b.Shard.Index })
-	commit, count, work := shards[0].Commit, shards[0].Shard.Count, ""
-	if r.Commit != "" && commit != "" {
-		commit = r.Commit
-	}
-	r.result.Commit = commit
-
-	var kept []shardResult
+func oneOfEach(shards []shardResult, commit string) (kept []*result.Result, diags []result.Diagnostic) {
+	count, work := shards[0].Shard.Count, ""
 	given := map[int]string{}
 	for _, shard := range shards {
 		s := shard.Shard
 		switch first, repeated := given[s.Index]; {
 		case s.Count != count:
-			r.note(result.Errorf(shard.at, "Shard is from another run", "%s is shard %d/%d, but %s is one of %d.", shard.at.File, s.Index, s.Count, shards[0].at.File, count))
+			diags = append(diags, result.Errorf(shard.at, "Shard is from another run", "%s is shard %d/%d, but %s is one of %d.", shard.at.File, s.Index, s.Count, shards[0].at.File, count))
 			continue
 		case repeated:
-			r.note(result.Errorf(shard.at, "Shard is repeated", "%s and %s are both shard %d/%d. Give each shard once.", first, shard.at.File, s.Index, count))
+			diags = append(diags, result.Errorf(shard.at, "Shard is repeated", "%s and %s are both shard %d/%d. Give each shard once.", first, shard.at.File, s.Index, count))
 		case shard.Commit != commit:
-			r.note(result.Errorf(shard.at, "Shard is from another commit", "%s checked commit %q, not %q. Run it again.", shard.at.File, shard.Commit, commit))
+			diags = append(diags, result.Errorf(shard.at, "Shard is from another commit", "%s checked commit %q, not %q. Run it again.", shard.at.File, shard.Commit, commit))
 		case work != "" && s.Work != work && shard.Verdict != result.Error:
-			r.note(result.Errorf(shard.at, "Shard is from another run",
+			diags = append(diags, result.Errorf(shard.at, "Shard is from another run",
 				"%s chose other targets or flags than the shards before it. Give every shard the same PATH and flags.", shard.at.File))
 		default:
-			kept = append(kept, shard)
+			kept = append(kept, shard.Result)
 			if work == "" {
 				work = s.Work
 			}
@@ -111,31 +112,23 @@ func (r *run) oneOfEach(shards []shardResult) []shardResult {
 		}
 	}
 	if len(missing) > 0 {
-		r.errorf("Shard is missing", "There is no result for %s, so that part was not checked. See why its job failed, and run it again.", strings.Join(missing, ", "))
+		diags = append(diags, result.Errorf(nowhere, "Shard is missing", "There is no result for %s, so that part was not checked. See why its job failed, and run it again.", strings.Join(missing, ", ")))
 	}
-	return kept
+	return kept, diags
 }
 
-func (r *run) join(shards []shardResult) {
-	whole := r.result
+// agreed returns what every shard has left to the merge, unless one of them failed.
+func agreed(shards []*result.Result) (diags []result.Diagnostic) {
 	votes := map[result.Diagnostic]int{}
 	for _, shard := range shards {
-		whole.Evaluated.Resources += shard.Evaluated.Resources
-		whole.Evaluated.Providers += shard.Evaluated.Providers
-		whole.Units = append(whole.Units, shard.Units...)
-		whole.Findings = append(whole.Findings, shard.Findings...)
-		whole.Rules = append(whole.Rules, shard.Rules...)
-		r.note(shard.Diagnostics...)
+		if shard.Verdict == result.Error {
+			return nil
+		}
 		for _, d := range shard.Shard.IfAllAgree {
-			votes[d]++
+			if votes[d]++; votes[d] == len(shards) {
+				diags = append(diags, d)
+			}
 		}
 	}
-	if r.failed() {
-		return
-	}
-	for d, agreeing := range votes {
-		if agreeing == len(shards) {
-			r.note(d)
-		}
-	}
+	return diags
 }

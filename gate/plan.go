@@ -5,139 +5,143 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/baseline"
-	"github.com/stackgate/stackgate/policy"
+	"github.com/stackgate/stackgate/gate/internal/project"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/redact"
 )
 
 // mostAtOnce keeps a large machine's default within a small one's memory:
 // each target may run providers of several hundred megabytes.
 const mostAtOnce = 4
 
-// planAll plans the jobs within a bound, records their units and diagnostics,
-// and hands each plan to use, from any goroutine.
-func (r *run) planAll(ctx context.Context, jobs []*job, needs result.Needs, use func(*job, *result.Plan)) {
-	if len(jobs) == 0 {
-		return
+// planAll plans the items within a bound, and hands each plan to use, from any
+// goroutine. It returns use's answers in the items' order, and one draft of everything.
+func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs result.Needs,
+	use func(*work.Item, *result.Plan, []baseline.Gap) (T, verdict.Draft),
+) (answers []T, all verdict.Draft) {
+	if len(items) == 0 {
+		return nil, all
 	}
 	e := engine.New(engine.Options{
-		Terraform: r.Terraform, Env: r.Env, Stdin: r.Stdin, Needs: needs,
-		Secrets: r.Secrets, PullRequest: r.PullRequest, Outside: r.outside(),
+		Terraform: in.Terraform, Env: in.Env, Stdin: in.Stdin, Needs: needs,
+		Secrets: in.Secrets, PullRequest: in.CI.PullRequest, Outside: outside(in.Options, &in.project.Settings),
 	})
-	r.later(e.Close)
+	in.life.onClose(e.Close)
 
+	answers, drafts := make([]T, len(items)), make([]verdict.Draft, len(items))
 	var group errgroup.Group
-	group.SetLimit(cmp.Or(r.Parallel, min(runtime.GOMAXPROCS(0), mostAtOnce)))
-	for _, j := range jobs {
+	group.SetLimit(cmp.Or(in.Parallel, min(runtime.GOMAXPROCS(0), mostAtOnce)))
+	for i, item := range items {
 		group.Go(func() error {
-			defer r.recoverPanic(j.Dir)
-			defer r.working(ctx, j.Dir)()
-			plan := r.plan(ctx, e, j)
-			r.record(j, plan)
-			use(j, plan)
+			defer recoverInto(&drafts[i], item.Dir)
+			defer in.life.working(ctx, item.Dir)()
+			head, base := plan(ctx, e, item, in.redactor)
+			gaps := compare(ctx, in.project, item, head, base)
+			drafts[i] = record(item, head, gaps, in.redactor)
+			var found verdict.Draft
+			answers[i], found = use(item, head, gaps)
+			drafts[i].Add(found)
 			return nil
 		})
 	}
 	_ = group.Wait() // Problems are diagnostics.
+	for _, draft := range drafts {
+		all.Add(draft)
+	}
+	return answers, all
 }
 
-func (r *run) plan(ctx context.Context, e *engine.Engine, j *job) *result.Plan {
-	plan := &result.Plan{Target: j.Dir}
-	if ctx.Err() != nil {
-		return plan
-	}
-	if target, ok := j.narrowed(j.head); ok {
-		plan = e.Plan(ctx, target)
-		if len(plan.Deployments) == 0 {
-			if !result.HasErrors(plan.Diagnostics) {
-				plan.Diagnostics = append(plan.Diagnostics, result.Errorf(nowhere, "Nothing was planned", "%s has no deployment to check.", j.Dir))
-			}
-			return plan
+// plan gives a nil base if there is nothing to compare with.
+func plan(ctx context.Context, e *engine.Engine, item *work.Item, redactor *redact.Redactor) (head, base *result.Plan) {
+	side := func(stage string, s *work.Side) *result.Plan {
+		target, ok := item.Narrowed(s)
+		if !ok || ctx.Err() != nil {
+			return nil
 		}
+		for _, entry := range target.BackendConfig {
+			key, value, _ := strings.Cut(entry, "=")
+			redactor.Learn(key, value)
+		}
+		defer debuglog.Stage(ctx, stage, "target", item.Dir)()
+		return e.Plan(ctx, target)
 	}
-	if target, ok := j.narrowed(j.base); ok && ctx.Err() == nil {
-		r.compare(j, plan, e.Plan(ctx, target), target)
+	if head = side("plan", item.Head); head == nil {
+		head = &result.Plan{Target: item.Dir}
+	} else if len(head.Deployments) == 0 {
+		if !result.HasErrors(head.Diagnostics) {
+			head.Diagnostics = append(head.Diagnostics, result.Errorf(nowhere, "Nothing was planned", "%s has no deployment to check.", item.Dir))
+		}
+		return head, nil
 	}
-	return plan
+	return head, side("plan-base", item.Base)
 }
 
-// compare lays the base's plan beside the head's.
-func (r *run) compare(j *job, plan, base *result.Plan, target engine.Target) {
-	comparison := baseline.Comparison{
-		Head: baseline.Side{Plan: plan, WorkDir: r.Dir, Repository: r.top()},
-		Base: baseline.Side{Plan: base, WorkDir: target.WorkDir, Repository: target.Repository},
+// compare lays the base's plan beside the head's, and returns where the base fell short.
+func compare(ctx context.Context, p *project.Project, item *work.Item, head, base *result.Plan) []baseline.Gap {
+	if base == nil {
+		return nil
 	}
-	if j.head != nil {
-		comparison.Kept = j.head.deployments
-		if j.Kind == engine.Root {
+	defer debuglog.Stage(ctx, "compare", "target", item.Dir)()
+	comparison := baseline.Comparison{
+		Head: baseline.Side{Plan: head, WorkDir: p.Dir, Repository: p.Top()},
+		Base: baseline.Side{Plan: base, WorkDir: item.Base.Target.WorkDir, Repository: item.Base.Target.Repository},
+	}
+	if item.Head != nil {
+		comparison.Kept = item.Head.Deployments
+		if item.Kind == engine.Root {
 			comparison.Kept = []string{""}
 		}
 	}
-	for _, gap := range comparison.Apply() {
-		r.reportGap(j, gap)
+	if item.OtherVarFiles {
+		// Other var files may well mean another environment, which the base cannot vouch for.
+		for _, d := range base.Deployments {
+			d.StateKey += " with other var files"
+		}
 	}
+	return comparison.Apply()
 }
 
-// uncheckedDeletes is the rule of a finding that no policy makes.
-var uncheckedDeletes = result.Rule{
-	Name: "unchecked_deletes", Level: result.Overridable, Title: "Deletes could not be checked",
-	Description: "Without state, deletes are found by comparing with the base commit, and that did not plan.",
-	Fix:         "Check by hand that the change drops nothing that must stay. Then approve an override, or pass --on-unknown warn.",
-}
-
-// reportGap does not make a broken base an error, or the change that mends it
-// could never merge. What it hides is undecided, and blocks unless the run asks
-// for warnings: a whole deployment's deletes are more than one unknown value.
-func (r *run) reportGap(j *job, gap baseline.Gap) {
-	consequence := "Every finding counts as new."
-	if gap.Stateless {
-		consequence = "Every finding counts as new, and what the change deletes was not checked."
-	}
-	warning := result.Warningf(nowhere, "The base commit could not be planned", "%s At the base: %s", consequence, gap.Cause)
-	warning.Target, warning.Deployment = j.Dir, gap.Deployment
-	r.note(warning)
-
-	// Rules for a whole plan or deployment list no actions, and see them all.
-	seesDeletes := func(rule policy.Rule) bool {
-		return rule.Level != result.Advisory && rule.Kind != policy.Provider && rule.Kind != policy.Module &&
-			(len(rule.Actions) == 0 || slices.Contains(rule.Actions, result.Delete))
-	}
-	if gap.Stateless && j.policies != nil && slices.ContainsFunc(j.policies.Rules(), seesDeletes) {
-		r.addFindings([]policy.Rule{{Rule: uncheckedDeletes}}, []result.Finding{{
-			Rule: uncheckedDeletes.Name, Level: uncheckedDeletes.Level, Outcome: result.OutcomeUnknown,
-			OnUnknown: cmp.Or(r.OnUnknown, result.UnknownBlocks),
-			Target:    j.Dir, Deployment: gap.Deployment, File: gap.At.File, Line: gap.At.Line,
-			Message: "The base commit could not be planned, so it is not known what this change deletes.",
-		}})
-	}
-}
-
-func (r *run) record(j *job, plan *result.Plan) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// record gives a plan's units and diagnostics. A broken base is no error, or
+// the change that mends it could never merge.
+func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *redact.Redactor) (draft verdict.Draft) {
 	for _, d := range plan.Diagnostics {
 		d.Target = cmp.Or(d.Target, plan.Target)
-		r.result.Diagnostics = append(r.result.Diagnostics, d)
+		draft.Note(d)
+	}
+	for _, gap := range gaps {
+		consequence := "Every finding counts as new."
+		if gap.Stateless {
+			consequence = "Every finding counts as new, and what the change deletes was not checked."
+		}
+		warning := result.Warningf(nowhere, "The base commit could not be planned", "%s At the base: %s", consequence, gap.Cause)
+		warning.Target, warning.Deployment = item.Dir, gap.Deployment
+		draft.Note(warning)
 	}
 	for _, d := range plan.Deployments {
 		for _, u := range d.Units {
-			r.result.Units = append(r.result.Units, u.Unit)
+			draft.Units = append(draft.Units, u.Unit)
 			for _, resource := range u.Resources {
-				r.redactor.KeepAddress(resource.Type, resource.Name)
+				redactor.KeepAddress(resource.Type, resource.Name)
 			}
 		}
 	}
-	if len(plan.Deployments) > 0 || j.head == nil {
-		return
+	if len(plan.Deployments) > 0 || item.Head == nil {
+		return draft
 	}
 	// A target that did not get as far as units still has its rows in the report.
-	for _, p := range parts([]*job{j}) {
-		if p.deployment == "" || slices.Contains(j.head.deployments, p.deployment) {
-			r.result.Units = append(r.result.Units, result.Unit{Target: cmp.Or(plan.Target, j.Dir), Deployment: p.deployment, Status: result.Errored})
+	for _, p := range work.Parts(item) {
+		if p.Deployment == "" || slices.Contains(item.Head.Deployments, p.Deployment) {
+			draft.Units = append(draft.Units, result.Unit{Target: cmp.Or(plan.Target, item.Dir), Deployment: p.Deployment, Status: result.Errored})
 		}
 	}
+	return draft
 }

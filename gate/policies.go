@@ -8,36 +8,40 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/policysource"
+	"github.com/stackgate/stackgate/gate/internal/project"
+	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/policy"
 )
 
-const (
-	defaultPolicies = "policy"
-	builtinPolicies = "builtin"
-)
-
-// library loads each combination of policy sources once.
+// library loads each combination of policy sources once, and fetches each source once.
 type library struct {
-	*run
-	sets    map[string]*policy.Set
-	fetched map[string]*policysource.Folder
+	in      inputs
+	sets    map[string]loaded[*policy.Set]
+	fetched map[string]loaded[*policysource.Folder]
 	// offline leaves out the policies that would have to be fetched.
 	offline bool
 	// lenient lets the settings name rules that these policies do not have.
 	lenient bool
 }
 
-func (r *run) newLibrary() *library {
-	return &library{run: r, sets: map[string]*policy.Set{}, fetched: map[string]*policysource.Folder{}}
+// loaded has a nil value if the diagnostics say why.
+type loaded[T any] struct {
+	value T
+	diags []result.Diagnostic
+}
+
+func newLibrary(in inputs) *library {
+	return &library{in: in, sets: map[string]loaded[*policy.Set]{}, fetched: map[string]loaded[*policysource.Folder]{}}
 }
 
 // sources adds a target's own policies to those of --policy. The default
 // applies only where there are neither.
 func (l *library) sources(own []string) []string {
 	var sources []string
-	for _, source := range slices.Concat(l.Policies, own) {
+	for _, source := range slices.Concat(l.in.Policies, own) {
 		if !slices.Contains(sources, source) {
 			sources = append(sources, source)
 		}
@@ -46,75 +50,116 @@ func (l *library) sources(own []string) []string {
 		return sources
 	}
 	// A program or note that happens to be called policy is no policy folder.
-	if info, err := os.Stat(l.trusted(defaultPolicies)); !fspath.Exists(l.trusted(defaultPolicies)) || err == nil && !info.IsDir() {
-		return []string{builtinPolicies}
+	folder := l.in.project.Trusted(project.DefaultPolicies)
+	if info, err := os.Stat(folder); !fspath.Exists(folder) || err == nil && !info.IsDir() {
+		return []string{project.BuiltinPolicies}
 	}
-	return []string{defaultPolicies}
+	return []string{project.DefaultPolicies}
 }
 
-// load returns nil after reporting why.
-func (l *library) load(ctx context.Context, own []string) *policy.Set {
+// load returns a nil set if the diagnostics say why.
+func (l *library) load(ctx context.Context, own []string) (*policy.Set, []result.Diagnostic) {
 	sources := l.sources(own)
 	key := strings.Join(sources, "\n")
-	if set, ok := l.sets[key]; ok {
-		return set
+	known, ok := l.sets[key]
+	if !ok {
+		known.value, known.diags = l.compile(ctx, sources)
+		l.sets[key] = known
 	}
-	l.sets[key] = nil
-	if i := slices.IndexFunc(sources, policysource.IsRemote); l.offline && i >= 0 {
-		l.note(result.Warningf(nowhere, "Policies were not validated",
-			"%s would have to be fetched, and validate uses no network. stackgate rules fetches and loads it.", policysource.Display(sources[i])))
-		return nil
-	}
-	if options, ok := l.options(ctx, sources); ok {
-		set, diags := policy.Load(ctx, options)
-		if l.note(diags...) {
-			l.sets[key] = set
-		}
-	}
-	return l.sets[key]
+	return known.value, known.diags
 }
 
-// loadFor gives each job its policies, and returns what they need of the
-// subjects. With no job it still loads them: a broken gate is never a pass.
-func (l *library) loadFor(ctx context.Context, jobs []*job) (needs result.Needs, ok bool) {
-	if len(jobs) == 0 {
-		return needs, l.load(ctx, nil) != nil
-	}
-	ok = true
-	for _, j := range jobs {
-		if j.policies = l.load(ctx, j.own.Policies); j.policies == nil {
-			ok = false
-			continue
+func (l *library) compile(ctx context.Context, sources []string) (*policy.Set, []result.Diagnostic) {
+	var names []string
+	for _, source := range sources {
+		if names = append(names, policysource.Display(source)); l.offline && policysource.IsRemote(source) {
+			return nil, []result.Diagnostic{result.Warningf(nowhere, "Policies were not validated",
+				"%s would have to be fetched, and validate uses no network. stackgate rules fetches and loads it.", policysource.Display(source))}
 		}
-		needs.Referrers = needs.Referrers || j.policies.Needs().Referrers
-		needs.Document = needs.Document || j.policies.Needs().Document
 	}
-	return needs, ok
+	defer debuglog.Stage(ctx, "load-policies", "sources", strings.Join(names, ", "))()
+	options, diags := l.options(ctx, sources)
+	if result.HasErrors(diags) {
+		return nil, diags
+	}
+	set, problems := policy.Load(ctx, options)
+	if diags = append(diags, problems...); result.HasErrors(diags) {
+		return nil, diags
+	}
+	debuglog.From(ctx).Debug("policies loaded", "rules", len(set.Rules()), "trusted_checkout", l.in.CI.TrustDir != "")
+	return set, diags
 }
 
-func (l *library) options(ctx context.Context, sources []string) (policy.Options, bool) {
-	access := l.settings.Access
-	options := policy.Options{
-		WorkDir: l.Dir, Namespaces: l.Namespaces, AllNamespaces: l.AllNamespaces, Rules: l.ruleSettings(),
+// loadEvery loads the run's policies, and those of each target block.
+func (l *library) loadEvery(ctx context.Context) (sets []*policy.Set, diags []result.Diagnostic) {
+	for _, target := range append([]settings.Target{{}}, l.in.project.Settings.Targets...) {
+		set, problems := l.load(ctx, target.Policies)
+		if diags = append(diags, problems...); set != nil {
+			sets = append(sets, set)
+		}
+	}
+	return sets, diags
+}
+
+// filesRead names the files that a target's policies read as they run. Policies
+// that do not load may read anything; their targets are then selected, and report why.
+func (l *library) filesRead(ctx context.Context, own []string) (names []string, anything bool) {
+	// A path starts beside its policy, so those that are fetched or built in reach nothing here.
+	if !slices.ContainsFunc(l.sources(own), project.IsLocal) {
+		return nil, false
+	}
+	set, _ := l.load(ctx, own)
+	if set == nil {
+		return nil, true
+	}
+	paths, anything := set.Files()
+	for _, path := range paths {
+		if names = append(names, path); l.in.CI.TrustDir != "" {
+			names = append(names, fspath.Name(l.in.CI.TrustDir, path))
+		}
+	}
+	return names, anything
+}
+
+// loadFor gives each item its policies, and returns what they need of the
+// subjects. With no item it still loads them: a broken gate is never a pass.
+func (l *library) loadFor(ctx context.Context, items []*work.Item) (sets map[*work.Item]*policy.Set, needs result.Needs, diags []result.Diagnostic) {
+	if len(items) == 0 {
+		_, diags = l.load(ctx, nil)
+	}
+	sets = map[*work.Item]*policy.Set{}
+	for _, item := range items {
+		set, problems := l.load(ctx, item.Policies)
+		if sets[item], diags = set, append(diags, problems...); set != nil {
+			needs.Referrers, needs.Document = needs.Referrers || set.Needs().Referrers, needs.Document || set.Needs().Document
+		}
+	}
+	return sets, needs, diags
+}
+
+func (l *library) options(ctx context.Context, sources []string) (options policy.Options, diags []result.Diagnostic) {
+	access := l.in.project.Settings.Access
+	options = policy.Options{
+		WorkDir: l.in.Dir, Namespaces: l.in.Namespaces, AllNamespaces: l.in.AllNamespaces, Rules: l.ruleSettings(),
 		Allow: policy.Allow{HTTPSend: access.HTTPSend, LookupIPAddr: access.LookupIPAddr},
-		Run:   l.settings.RunMetadata, Commit: l.Commit, Now: l.Now(), Print: l.log,
+		Run:   l.in.project.Settings.RunMetadata, Commit: l.in.CI.Commit, Now: l.in.Now(), Print: l.in.Print,
 	}
 	if access.Environment != nil {
-		options.Allow.Env = l.environment(access.Environment)
+		options.Allow.Env = environment(l.in.Env, access.Environment)
 	}
-	for _, dir := range l.Data {
+	for _, dir := range l.in.Data {
 		options.Data = append(options.Data, l.local(dir))
 	}
 	for _, source := range sources {
 		switch {
-		case source == builtinPolicies:
+		case source == project.BuiltinPolicies:
 			options.Builtin = true
 		case !policysource.Is(source):
 			options.Dirs = append(options.Dirs, l.local(source))
 		default:
-			folder := l.fetch(ctx, source)
-			if folder == nil {
-				return options, false
+			folder, problems := l.fetch(ctx, source)
+			if diags = append(diags, problems...); folder == nil {
+				return options, diags
 			}
 			options.Dirs = append(options.Dirs, policy.Dir{Path: folder.Dir, Name: folder.Name})
 			if folder.DataDir != "" {
@@ -122,44 +167,44 @@ func (l *library) options(ctx context.Context, sources []string) (policy.Options
 			}
 		}
 	}
-	return options, true
+	return options, diags
 }
 
 func (l *library) local(dir string) policy.Dir {
-	return policy.Dir{Path: l.trusted(dir), Name: l.name(l.abs(dir))}
+	return policy.Dir{Path: l.in.project.Trusted(dir), Name: l.in.project.Name(dir)}
 }
 
-func (l *library) fetch(ctx context.Context, source string) *policysource.Folder {
-	if folder, ok := l.fetched[source]; ok {
-		return folder
+func (l *library) fetch(ctx context.Context, source string) (*policysource.Folder, []result.Diagnostic) {
+	known, ok := l.fetched[source]
+	if ok {
+		debuglog.From(ctx).Debug("policies already fetched", "source", policysource.Display(source))
+		return known.value, known.diags
 	}
-	value, workDir := source, l.Dir
-	if !policysource.IsRemote(source) && l.trusted(source) != l.abs(source) {
-		value, workDir = l.name(l.abs(source)), l.TrustDir
+	defer debuglog.Stage(ctx, "fetch-policies", "source", policysource.Display(source))()
+	p := l.in.project
+	value, workDir := source, p.Dir
+	if !policysource.IsRemote(source) && p.Trusted(source) != p.Abs(source) {
+		value, workDir = p.Name(source), p.TrustDir
 	}
-	folder, diags := policysource.Fetch(ctx, value, policysource.Options{WorkDir: workDir, Env: l.Env, Secrets: l.Secrets})
-	l.note(diags...)
-	if folder != nil {
-		l.later(folder.Close)
+	known.value, known.diags = policysource.Fetch(ctx, value, policysource.Options{WorkDir: workDir, Env: l.in.Env, Secrets: l.in.Secrets})
+	if known.value != nil {
+		l.in.life.onClose(known.value.Close)
 	}
-	l.fetched[source] = folder
-	return folder
+	l.fetched[source] = known
+	return known.value, known.diags
 }
 
 // ruleSettings lets a name match nothing where it may be meant for other
 // policies than these.
 func (l *library) ruleSettings() []policy.RuleSetting {
-	mixed := slices.ContainsFunc(l.settings.Targets, func(t settings.Target) bool { return len(t.Policies) > 0 })
+	mixed := slices.ContainsFunc(l.in.project.Settings.Targets, func(t settings.Target) bool { return len(t.Policies) > 0 })
 	var all []policy.RuleSetting
-	for _, rule := range l.settings.Rules {
+	for _, rule := range l.in.project.Settings.Rules {
 		off := rule.Enabled != nil && !*rule.Enabled
 		all = append(all, policy.RuleSetting{
 			Name: rule.Name, Off: off, Level: rule.Level, OnUnknown: rule.OnUnknown, At: rule.At,
-			Optional: l.lenient || mixed || off && len(l.Policies) > 0,
+			Optional: l.lenient || mixed || off && len(l.in.Policies) > 0,
 		})
 	}
 	return all
 }
-
-// IsRemote reports whether a value of --policy has to be fetched.
-func IsRemote(source string) bool { return policysource.IsRemote(source) }

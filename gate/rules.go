@@ -6,50 +6,71 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/settings"
+	"github.com/stackgate/stackgate/gate/internal/project"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/policy"
 )
 
+// What Rules and Test take and return.
+type (
+	// Rule is an active policy.
+	Rule = policy.Rule
+	// TestOptions chooses the tests.
+	TestOptions = policy.TestOptions
+	// TestReport is how they ended.
+	TestReport = policy.TestReport
+	// TestStatus is how one of them ended.
+	TestStatus = policy.TestStatus
+)
+
+// How a test can end.
+const (
+	TestPassed  = policy.TestPassed
+	TestFailed  = policy.TestFailed
+	TestErrored = policy.TestErrored
+	TestSkipped = policy.TestSkipped
+)
+
+// InputSchema returns the JSON Schema of what a policy of one kind sees: resource, provider, module or deployment.
+func InputSchema(kind string) ([]byte, error) { return policy.InputSchema(policy.Kind(kind)) }
+
 // Rules lists the active policies, those of particular targets too. The result holds any problems.
-func Rules(ctx context.Context, o Options) ([]policy.Rule, *result.Result) {
-	return produce(ctx, o, func(r *run, ctx context.Context) []policy.Rule {
-		l := r.newLibrary()
+func Rules(ctx context.Context, o Options) ([]Rule, *result.Result) {
+	return execute(ctx, o, func(ctx context.Context, in inputs) (rules []Rule, _ verdict.Draft) {
+		l := newLibrary(in)
 		l.lenient = true
-		var rules []policy.Rule
-		for _, target := range append([]settings.Target{{}}, r.settings.Targets...) {
-			if set := l.load(ctx, target.Policies); set != nil {
-				rules = append(rules, set.Rules()...)
-			}
+		sets, diags := l.loadEvery(ctx)
+		for _, set := range sets {
+			rules = append(rules, set.Rules()...)
 		}
-		slices.SortStableFunc(rules, func(a, b policy.Rule) int { return strings.Compare(a.Name, b.Name) })
-		return slices.CompactFunc(rules, func(a, b policy.Rule) bool { return a.Name == b.Name && a.File == b.File && a.Kind == b.Kind })
+		slices.SortStableFunc(rules, func(a, b Rule) int { return strings.Compare(a.Name, b.Name) })
+		rules = slices.CompactFunc(rules, func(a, b Rule) bool { return a.Name == b.Name && a.File == b.File && a.Kind == b.Kind })
+		return rules, verdict.Problems(diags...)
 	})
 }
 
-// Test runs the policies' test_ rules. The report is nil if the result has errors.
-func Test(ctx context.Context, o Options, which policy.TestOptions) (*policy.TestReport, *result.Result) {
-	return produce(ctx, o, func(r *run, ctx context.Context) *policy.TestReport {
-		l := r.newLibrary()
-		sources := r.Policies
-		if len(sources) == 0 {
-			sources = []string{defaultPolicies}
-		}
-		options, ok := l.options(ctx, sources)
-		if !ok {
-			return nil
+// Test runs the policies' test_ rules. The report is nil if they could not run, and the result says why.
+func Test(ctx context.Context, o Options, which TestOptions) (*TestReport, *result.Result) {
+	if len(o.Policies) == 0 {
+		o.Policies = []string{project.DefaultPolicies}
+	}
+	return execute(ctx, o, func(ctx context.Context, in inputs) (*TestReport, verdict.Draft) {
+		options, diags := newLibrary(in).options(ctx, in.Policies)
+		if result.HasErrors(diags) {
+			return nil, verdict.Problems(diags...)
 		}
 		options.Rules, options.Print = nil, nil
-		report, diags := policy.Test(ctx, options, which)
-		if !r.note(diags...) {
-			return nil
+		tests, problems := policy.Test(ctx, options, which)
+		if diags = append(diags, problems...); result.HasErrors(diags) {
+			return nil, verdict.Problems(diags...)
 		}
-		for i := range report.Tests {
-			test := &report.Tests[i]
-			test.Message = r.redactor.Text(test.Message)
+		for i := range tests.Tests {
+			test := &tests.Tests[i]
+			test.Message = in.redactor.Text(test.Message)
 			for n, line := range test.Output {
-				test.Output[n] = r.redactor.Text(line)
+				test.Output[n] = in.redactor.Text(line)
 			}
 		}
-		return report
+		return tests, verdict.Problems(diags...)
 	})
 }

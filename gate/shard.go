@@ -1,80 +1,63 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/policysource"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
 )
 
-// maxMatrix is the most jobs that GitHub makes from one matrix.
-const maxMatrix = 256
+const (
+	// maxShards bounds what merge has to keep track of.
+	maxShards = 10_000
+	// maxMatrix is the most jobs that GitHub makes from one matrix.
+	maxMatrix = 256
+)
 
-// part is the smallest piece of work that a shard can take.
-type part struct {
-	job        *job
-	deployment string
-}
+var errShard = fmt.Errorf("write I/N, such as 2/5, with I from 1 to N and N at most %d", maxShards)
 
-func parts(jobs []*job) []part {
-	var all []part
-	for _, j := range jobs {
-		if j.deployments == nil {
-			all = append(all, part{job: j})
-		}
-		for _, name := range j.deployments {
-			all = append(all, part{j, name})
-		}
+// Shard is one of Count parts of the work, from 1. The zero Shard is all of it.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	before, after, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	if s := (Shard{index, count}); indexErr == nil && countErr == nil && s.valid() {
+		return s, nil
 	}
-	return all
+	return Shard{}, errShard
 }
 
-// of takes neighbouring parts, so that a stack's deployments tend to be planned in one batch.
-func (s Shard) of(all []part) []part {
-	if s.Count == 0 {
-		return all
-	}
-	edge := func(index int) int { return (index*len(all) + s.Count - 1) / s.Count }
-	return all[edge(s.Index-1):edge(s.Index)]
-}
-
-// jobsOf joins neighbouring parts again.
-func jobsOf(parts []part) []*job {
-	var jobs []*job
-	for i, p := range parts {
-		if i == 0 || parts[i-1].job != p.job {
-			narrowed := *p.job
-			narrowed.deployments = nil
-			jobs = append(jobs, &narrowed)
-		}
-		if j := jobs[len(jobs)-1]; p.job.deployments != nil {
-			j.deployments = append(j.deployments, p.deployment)
-		}
-	}
-	return jobs
-}
+func (s Shard) valid() bool { return 1 <= s.Index && s.Index <= s.Count && s.Count <= maxShards }
 
 // workDigest differs between shards that would not add up to one run.
-func (r *run) workDigest(s *selection) string {
-	fields := []string{s.baseCommit, fmt.Sprint(r.Destroy, r.Preview, r.BlockExisting, r.OnUnknown, r.AllNamespaces, r.Namespaces)}
+func workDigest(in inputs, s *work.Selection) string {
+	fields := []string{s.BaseCommit, fmt.Sprint(in.Destroy, in.Preview, in.BlockExisting, in.OnUnknown, in.AllNamespaces, in.Namespaces)}
 	// Runners may keep their checkouts in different places, and have different tokens.
-	for _, source := range slices.Concat(r.Policies, r.Data, []string{r.Config, r.State, r.Plan}) {
+	for _, source := range slices.Concat(in.Policies, in.Data, []string{in.Config, in.State, in.Plan}) {
 		if policysource.IsRemote(source) {
 			fields = append(fields, policysource.Display(source))
 		} else {
-			fields = append(fields, r.name(r.abs(source)))
+			fields = append(fields, in.project.Name(source))
 		}
 	}
 	// Values stay out, or the digest could be used to test guesses at a secret.
-	for _, variable := range r.Variables {
-		fields = append(fields, variable.Name, r.name(r.abs(variable.File)))
+	for _, variable := range in.Variables {
+		fields = append(fields, variable.Name, in.project.Name(variable.File))
 	}
-	for _, p := range parts(s.jobs) {
-		fields = append(fields, string(p.job.Kind), p.job.Dir, p.deployment)
+	for _, p := range work.Parts(s.Items...) {
+		fields = append(fields, string(p.Item.Kind), p.Item.Dir, p.Deployment)
 	}
-	return digest(fields...)
+	return verdict.Digest(fields...)
 }
 
 // Matrix is a GitHub Actions matrix with one job for each shard.
@@ -98,51 +81,50 @@ type Entry struct {
 // Part is a deployment of a stack, or a target that has none.
 type Part struct{ Target, Deployment string }
 
-// List tells what Check would plan with the same options. The matrix is empty
-// if nothing is affected, or if there are errors.
-func List(ctx context.Context, o Options) (Matrix, []result.Diagnostic) {
-	all, outcome := produce(ctx, o, func(r *run, ctx context.Context) []part {
-		if s := r.selectJobs(ctx); s != nil {
-			return parts(s.jobs)
+// List tells what Check would plan with the same options, divided into at most
+// so many shards; zero is one for each deployment. The matrix is empty if
+// nothing is affected, or if the result has errors.
+func List(ctx context.Context, o Options, shards int) (Matrix, *result.Result) {
+	mine, r := execute(ctx, o, func(ctx context.Context, in inputs) ([]work.Part, verdict.Draft) {
+		if shards < 0 {
+			return nil, verdict.Problems(result.Errorf(nowhere, "Invalid flag", cannotBeNegative))
 		}
-		return nil
+		s, diags := work.Select(ctx, request(in, newLibrary(in)))
+		if s == nil {
+			return nil, verdict.Problems(diags...)
+		}
+		return work.Parts(work.Shard(in.Shard).Take(ctx, s.Items)...), verdict.Problems(diags...)
 	})
 	matrix := Matrix{Include: []Entry{}}
-	if outcome.Verdict == result.Error {
-		return matrix, outcome.Diagnostics
-	}
-	count := min(len(all), maxMatrix)
-	if o.Shards > 0 {
-		count = min(count, o.Shards)
-	}
-	if o.Shard.Count > 0 {
-		if mine := o.Shard.of(all); len(mine) > 0 {
-			matrix.Include = append(matrix.Include, entry(o.Shard, mine))
+	switch {
+	case r.Verdict == result.Error, len(mine) == 0:
+	case o.Shard.valid():
+		matrix.Include = append(matrix.Include, entry(o.Shard, mine))
+	default:
+		count := min(len(mine), maxMatrix, cmp.Or(shards, maxMatrix))
+		for index := 1; index <= count; index++ {
+			shard := Shard{index, count}
+			matrix.Include = append(matrix.Include, entry(shard, work.Shard(shard).Of(mine)))
 		}
-		return matrix, outcome.Diagnostics
 	}
-	for index := 1; index <= count; index++ {
-		shard := Shard{index, count}
-		matrix.Include = append(matrix.Include, entry(shard, shard.of(all)))
-	}
-	return matrix, outcome.Diagnostics
+	return matrix, r
 }
 
-func entry(shard Shard, parts []part) Entry {
+func entry(shard Shard, parts []work.Part) Entry {
 	first := parts[0]
-	e := Entry{Shard: shard.String(), Name: first.job.Dir, Target: first.job.Dir, Deployment: first.deployment}
-	if first.deployment != "" {
-		e.Name += " " + first.deployment
+	e := Entry{Shard: fmt.Sprintf("%d/%d", shard.Index, shard.Count), Name: first.Item.Dir, Target: first.Item.Dir, Deployment: first.Deployment}
+	if first.Deployment != "" {
+		e.Name += " " + first.Deployment
 	}
 	if len(parts) > 1 {
 		e.Name += fmt.Sprintf(" and %d more", len(parts)-1)
 		e.Deployment = ""
 	}
 	for _, p := range parts {
-		if p.job.Dir != e.Target {
+		if p.Item.Dir != e.Target {
 			e.Target = ""
 		}
-		e.Parts = append(e.Parts, Part{p.job.Dir, p.deployment})
+		e.Parts = append(e.Parts, Part{p.Item.Dir, p.Deployment})
 	}
 	return e
 }

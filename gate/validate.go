@@ -6,70 +6,62 @@ import (
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/gate/internal/work/discover"
+	"github.com/stackgate/stackgate/gate/internal/project"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/settings"
 )
 
 // Validate loads the settings, the policies and the targets' files. It runs
-// no Terraform and fetches nothing.
-func Validate(ctx context.Context, o Options) *result.Result {
-	return execute(ctx, o, func(r *run, ctx context.Context) {
-		r.validatePolicies(ctx, true)
-		if len(r.Paths) == 0 && r.onlyPolicies(ctx) {
-			return
+// no Terraform and fetches nothing. It returns as Check does.
+func Validate(ctx context.Context, o Options) (*result.Result, error) {
+	o.Plan, o.Base, o.CI.StatelessBase = "", "", ""
+	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
+		l := newLibrary(in)
+		l.offline = true
+		draft := validatePolicies(ctx, l)
+		// A repository may hold only policies, for others to use.
+		if len(in.Paths) == 0 && !slices.Equal(l.sources(nil), []string{project.BuiltinPolicies}) && !work.HasTargets(ctx, request(in, nil)) {
+			draft.Note(result.Notef(nowhere, "Only the policies were validated", "There is no stack or root module here."))
+			return draft
 		}
-		if s := r.selectJobs(ctx); s != nil {
-			for _, j := range s.jobs {
-				done := r.working(ctx, j.Dir)
-				r.note(engine.Validate(j.head.target, r.Secrets)...)
-				done()
-			}
-			r.reportIdleTargetBlocks(ctx, s)
+		s, diags := work.Select(ctx, request(in, nil))
+		if draft.Note(diags...); s == nil {
+			return draft
 		}
+		for _, item := range s.Items {
+			done := in.life.working(ctx, item.Dir)
+			draft.Note(engine.Validate(item.Head.Target, in.Secrets)...)
+			done()
+		}
+		draft.Note(idleTargetBlocks(ctx, in.project.Settings.Targets, s)...)
+		return draft
 	})
 }
 
-// ValidatePolicies loads the settings and every policy that they name.
-func ValidatePolicies(ctx context.Context, o Options) *result.Result {
-	return execute(ctx, o, func(r *run, ctx context.Context) {
-		r.validatePolicies(ctx, false)
-	})
+// ValidatePolicies loads the settings and every policy that they name, fetched ones too. It returns as Check does.
+func ValidatePolicies(ctx context.Context, o Options) (*result.Result, error) {
+	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft { return validatePolicies(ctx, newLibrary(in)) })
 }
 
-func (r *run) validatePolicies(ctx context.Context, offline bool) {
-	l := r.newLibrary()
-	l.offline = offline
-	l.load(ctx, nil)
-	for _, target := range r.settings.Targets {
-		l.load(ctx, target.Policies)
-	}
-	r.newWaivers()
+func validatePolicies(ctx context.Context, l *library) verdict.Draft {
+	_, diags := l.loadEvery(ctx)
+	return verdict.Draft{Diagnostics: diags, Waivers: l.in.project.Settings.Waivers}
 }
 
-// onlyPolicies recognises a repository that holds policies for others to use.
-func (r *run) onlyPolicies(ctx context.Context) bool {
-	if slices.Equal(r.newLibrary().sources(nil), []string{builtinPolicies}) {
-		return false
+// idleTargetBlocks catches a misspelt pattern, which would leave a target without its var files or policies.
+func idleTargetBlocks(ctx context.Context, blocks []settings.Target, s *work.Selection) (diags []result.Diagnostic) {
+	if len(blocks) == 0 {
+		return nil
 	}
-	targets, _ := r.newTree(ctx).Find(ctx, []string{"."})
-	if len(targets) == 0 {
-		r.note(result.Notef(nowhere, "Only the policies were validated", "There is no stack or root module here."))
+	dirs := s.Everything(ctx)
+	for _, item := range s.Items {
+		dirs = append(dirs, item.Dir)
 	}
-	return len(targets) == 0
-}
-
-// reportIdleTargetBlocks catches a misspelt pattern, which would leave a
-// target without its var files or policies.
-func (r *run) reportIdleTargetBlocks(ctx context.Context, s *selection) {
-	if len(r.settings.Targets) == 0 {
-		return
-	}
-	everything, _ := s.tree.Find(ctx, []string{"."})
-	for _, j := range s.jobs {
-		everything = append(everything, j.Target)
-	}
-	for _, block := range r.settings.Targets {
-		if !slices.ContainsFunc(everything, func(t discover.Target) bool { return block.Matches(t.Dir) }) {
-			r.note(result.Warningf(block.At, "Target block matches nothing", "No target matches %q. stackgate list prints their names.", block.Pattern))
+	for _, block := range blocks {
+		if !slices.ContainsFunc(dirs, block.Matches) {
+			diags = append(diags, result.Warningf(block.At, "Target block matches nothing", "No target matches %q. stackgate list prints their names.", block.Pattern))
 		}
 	}
+	return diags
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,3 +89,13 @@ func trimSlashes(paths []string) []string {
 	}
 	return paths
 }
+
+// Tracked lists the files, links and submodules in the index, from the top.
+func (r *Repo) Tracked(ctx context.Context) ([]string, error) {
+	return r.list(ctx, "ls-files", "-z")
+}
+
+var commitID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+
+// IsCommitID reports whether a ref is a commit's whole id.
+func IsCommitID(ref string) bool { return commitID.MatchString(ref) }

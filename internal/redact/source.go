@@ -100,3 +100,11 @@ func Literals(line string) string {
 	}
 	return name + "=" + literal.ReplaceAllLiteralString(value, `"..."`)
 }
+
+// Learn records what is secret in a setting: a value that is named like a credential, and a URL's password.
+func (r *Redactor) Learn(name, value string) {
+	if result.CredentialName(name) {
+		r.secrets.Add(value)
+	}
+	r.secrets.Add(URLPassword(value))
+}

@@ -24,11 +24,14 @@ func (w *Waiver) Expired(now time.Time) bool {
 	return !now.Before(w.Expires.AddDate(0, 0, 1))
 }
 
-// Covers reports whether the waiver names the finding. A policy that failed
-// checked nothing, so its error is never covered.
-func (w *Waiver) Covers(f *result.Finding) bool {
+// Covers reports whether the waiver names the finding, on its own address. A
+// policy that failed checked nothing, so its error is never covered.
+func (w *Waiver) Covers(f *result.Finding) bool { return w.CoversAt(f, f.Address) }
+
+// CoversAt is Covers for one of the addresses that a finding names.
+func (w *Waiver) CoversAt(f *result.Finding, address string) bool {
 	return f.Outcome != result.OutcomeError && Match(w.Rule, f.Rule) && w.CoversPart(f.Target, f.Deployment) &&
-		namesInstance(w.Address, f.Address) && (w.Component == "" || namesInstance(w.Component, f.Component))
+		namesInstance(w.Address, address) && (w.Component == "" || namesInstance(w.Component, f.Component))
 }
 
 // CoversPart reports whether the waiver reaches into a deployment of a target.

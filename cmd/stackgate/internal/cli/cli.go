@@ -3,12 +3,16 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/gate/flags"
+	"github.com/stackgate/stackgate/report"
 )
 
 // The exit codes.
@@ -31,7 +35,7 @@ type System struct {
 // app is one invocation.
 type app struct {
 	System
-	options gate.Options
+	options flags.Values
 	stdout  *checkedWriter
 	code    int
 }
@@ -39,10 +43,11 @@ type app struct {
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, system System) (code int) {
 	a := &app{System: system, stdout: &checkedWriter{w: system.Stdout}}
-	a.options = gate.Options{Dir: system.WorkDir, Env: system.Env, Stdin: system.Stdin, Secrets: &result.Secrets{}}
+	a.options.Options = gate.Options{Dir: system.WorkDir, Env: system.Env, Stdin: system.Stdin, Secrets: &result.Secrets{}}
+	a.options.Log = func(line string) { _, _ = fmt.Fprintln(system.Stderr, report.Plain(line)) }
 	defer func() {
 		if cause := recover(); cause != nil {
-			a.complain(gate.Crash(cause, ""))
+			a.complain(result.Errorf(result.Position{}, "Internal error", "This is a bug in stackgate; please report it. %v\n%s", cause, debug.Stack()))
 			code = exitError
 		}
 	}()

@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
-	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/internal/memory"
 	"github.com/stackgate/stackgate/internal/process"
 )
 
@@ -20,7 +20,7 @@ func tuneCollector(env []string) {
 		pace()
 	}
 	if process.Getenv(env, "GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(gate.MemoryGoal)
+		debug.SetMemoryLimit(memory.Goal)
 	}
 }
 

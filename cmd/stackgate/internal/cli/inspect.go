@@ -28,7 +28,7 @@ Sensitive and ephemeral values are shown as "(sensitive)". No policy is needed.`
 			// Held back until progress has stopped, since both may go to one terminal.
 			var subjects bytes.Buffer
 			stop := a.showProgress()
-			outcome := gate.Inspect(command.Context(), a.options, &subjects)
+			outcome, _ := gate.Inspect(command.Context(), a.options.Options, &subjects)
 			stop()
 			if command.Context().Err() == nil {
 				a.write(func(w io.Writer) error {
@@ -54,7 +54,7 @@ The exit code is 0 whatever the rule's answer is, or 2 if it could not be traced
 		Run: func(command *cobra.Command, args []string) {
 			a.options.Paths = args[2:]
 			stop := a.showProgress()
-			explanations, outcome := gate.Explain(command.Context(), a.options, args[0], args[1])
+			explanations, outcome := gate.Explain(command.Context(), a.options.Options, args[0], args[1])
 			stop()
 			var b strings.Builder
 			for _, e := range explanations {

@@ -10,23 +10,23 @@ import (
 	"github.com/stackgate/stackgate/gate"
 )
 
-// The flags that several commands share. gate defines them all.
+// The flags that several commands share. Package flags defines them all.
 var (
 	policyFlags    = []string{"policy", "data", "namespace", "all-namespaces", "config"}
-	planningFlags  = []string{"plan", "var", "var-file", "state", "destroy", "preview", "terraform", "parallel", "timeout"}
+	planningFlags  = []string{"plan", "var", "var-file", "state", "destroy", "preview", "terraform", "parallel", "timeout", "log-level"}
 	selectionFlags = []string{"deployment", "changed-since", "base"}
 	outputFlags    = []string{"format", "output"}
 )
 
 // judging runs a command whose answer is a result.
-func (a *app) judging(judge func(context.Context, gate.Options) *result.Result) func(*cobra.Command, []string) {
+func (a *app) judging(judge func(context.Context, gate.Options) (*result.Result, error)) func(*cobra.Command, []string) {
 	return func(command *cobra.Command, args []string) {
 		a.options.Paths = args
 		if !a.outputReachable() {
 			return
 		}
 		stop := a.showProgress()
-		outcome := judge(command.Context(), a.options)
+		outcome, _ := judge(command.Context(), a.options.Options) // The result has the error too.
 		stop()
 		a.render(outcome)
 	}
@@ -45,10 +45,7 @@ Exit codes: 0 passed, 1 a finding blocks, 2 something could not be checked.`,
   terraform show -json tfplan | stackgate check --plan - .
   stackgate check --changed-since origin/main --base origin/main`,
 		ValidArgsFunction: directories,
-		Run: a.judging(func(ctx context.Context, o gate.Options) *result.Result {
-			r, _ := gate.Check(ctx, o)
-			return r
-		}),
+		Run:               a.judging(gate.Check),
 	}
 	a.options.Bind(command.Flags())
 	return command
@@ -64,7 +61,7 @@ with the resource policies, as a create. Each list block needs include_resource 
 		ValidArgsFunction: directories,
 		Run:               a.judging(gate.Query),
 	}
-	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"var", "var-file", "terraform", "timeout", "on-unknown"}, outputFlags)...)
+	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"var", "var-file", "terraform", "timeout", "log-level", "on-unknown"}, outputFlags)...)
 	return command
 }
 
@@ -79,7 +76,7 @@ A shard that is missing, repeated, cut short or from another commit is exit 2.`,
   stackgate merge 1.json 2.json`,
 		Run: a.judging(gate.Merge),
 	}
-	a.options.Bind(command.Flags(), append([]string{"config", "timeout"}, outputFlags...)...)
+	a.options.Bind(command.Flags(), append([]string{"config", "timeout", "log-level"}, outputFlags...)...)
 	return command
 }
 
@@ -96,11 +93,11 @@ PATH (default .), and report their mistakes. Nothing is planned or fetched.`,
 				return
 			}
 			a.options.Paths = args
-			if a.settle(gate.Validate(command.Context(), a.options)) {
+			if outcome, _ := gate.Validate(command.Context(), a.options.Options); a.settle(outcome) {
 				a.print("Valid: the settings, policies and configuration load.\n")
 			}
 		},
 	}
-	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"timeout"}, outputFlags)...)
+	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"timeout", "log-level"}, outputFlags)...)
 	return command
 }

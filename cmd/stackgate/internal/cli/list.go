@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/internal/choice"
 	"github.com/stackgate/stackgate/report"
 )
 
@@ -23,12 +24,12 @@ With --format json that is a GitHub Actions matrix: give each entry's shard to c
 		ValidArgsFunction: directories,
 		Run: func(command *cobra.Command, args []string) {
 			a.options.Paths = args
-			matrix, diags := gate.List(command.Context(), a.options)
-			switch a.complain(diags...); {
+			matrix, outcome := gate.List(command.Context(), a.options.Options, a.options.Shards)
+			switch a.complain(outcome.Diagnostics...); {
 			case a.code != exitPass && a.wantsText():
 			case a.code != exitPass:
 				// An empty matrix would read as nothing to check.
-				a.render(gate.Failed(diags...))
+				a.render(outcome)
 			case a.wantsText():
 				a.print(listing(matrix))
 			default:
@@ -36,13 +37,13 @@ With --format json that is a GitHub Actions matrix: give each entry's shard to c
 			}
 		},
 	}
-	a.options.Bind(command.Flags(), slices.Concat(selectionFlags, []string{"shards", "shard"}, policyFlags, []string{"var-file", "state", "timeout", "output"})...)
+	a.options.Bind(command.Flags(), slices.Concat(selectionFlags, []string{"shards", "shard"}, policyFlags, []string{"var-file", "state", "timeout", "log-level", "output"})...)
 	a.textOrJSON(command)
 	return command
 }
 
 func (a *app) textOrJSON(command *cobra.Command) {
-	command.Flags().Var(gate.NewChoice(&a.options.Format, "text", "json"), "format", "print as `text|json` (default: text)")
+	command.Flags().Var(choice.New(&a.options.Format, report.Text, report.JSON), "format", "print as `text|json` (default: text)")
 }
 
 func listing(matrix gate.Matrix) string {

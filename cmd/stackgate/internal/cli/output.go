@@ -42,7 +42,7 @@ func (a *app) toFile() bool { return a.options.Output != "" && a.options.Output 
 func (a *app) render(outcome *result.Result) {
 	a.code = max(a.code, outcome.Verdict.ExitCode())
 	options := report.Options{Color: !a.toFile() && a.colored(a.Stdout), Version: a.Version, Dir: a.dirInRepository()}
-	format := report.Format(cmp.Or(a.options.Format, string(report.Text)))
+	format := cmp.Or(a.options.Format, report.Text)
 	written := a.write(func(w io.Writer) error { return report.Write(w, format, outcome, options) })
 	if written && (a.toFile() || !a.wantsText()) {
 		// Whoever reads the log still learns the verdict.

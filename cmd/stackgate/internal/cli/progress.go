@@ -32,10 +32,11 @@ type progress struct {
 	stopped  bool
 }
 
-// showProgress sends progress and print output to standard error until stop is called.
+// showProgress sends progress, print output and the debug log to standard error until stop is called.
 func (a *app) showProgress() (stop func()) {
 	p := &progress{w: a.Stderr, width: func() int { return a.terminalWidth(a.Stderr) }, started: time.Now(), status: map[string]result.Status{}}
 	a.options.Progress, a.options.Log = p.update, p.log
+	a.options.Print = func(message string) { p.log("print    " + message) }
 	done := make(chan struct{})
 	if p.width() > 0 {
 		go p.animate(done)
@@ -80,7 +81,7 @@ func isFinal(status result.Status) bool {
 func (p *progress) log(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.line("print    " + report.Plain(message))
+	p.line(report.Plain(message))
 }
 
 func (p *progress) line(text string) {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/internal/choice"
 	"github.com/stackgate/stackgate/internal/suggest"
-	"github.com/stackgate/stackgate/policy"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
-	var schema policy.Kind
+	var schema string
 	command := &cobra.Command{
 		Use:   "rules [NAME]",
 		Short: "List the active policies, or explain one",
@@ -25,28 +25,28 @@ func (a *app) rulesCommand() *cobra.Command {
 		ValidArgsFunction: a.completeRules,
 		RunE: func(command *cobra.Command, args []string) error {
 			if schema != "" {
-				document, err := policy.InputSchema(schema)
+				document, err := gate.InputSchema(schema)
 				a.print(string(document))
 				return err
 			}
-			rules, outcome := gate.Rules(command.Context(), a.options)
+			rules, outcome := gate.Rules(command.Context(), a.options.Options)
 			if a.settle(outcome) {
 				a.showRules(rules, args)
 			}
 			return nil
 		},
 	}
-	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"timeout", "output"})...)
+	a.options.Bind(command.Flags(), slices.Concat(policyFlags, []string{"timeout", "log-level", "output"})...)
 	a.textOrJSON(command)
-	command.Flags().Var(gate.NewChoice(&schema, policy.Resource, policy.Provider, policy.Module, policy.Deployment), "schema",
+	command.Flags().Var(choice.New(&schema, "resource", "provider", "module", "deployment"), "schema",
 		"print the JSON Schema of the input of one `KIND`: resource, provider, module or deployment")
 	return command
 }
 
-func (a *app) showRules(rules []policy.Rule, wanted []string) {
+func (a *app) showRules(rules []gate.Rule, wanted []string) {
 	if len(wanted) > 0 {
 		names := ruleNames(rules)
-		rules = slices.DeleteFunc(rules, func(rule policy.Rule) bool { return rule.Name != wanted[0] })
+		rules = slices.DeleteFunc(rules, func(rule gate.Rule) bool { return rule.Name != wanted[0] })
 		if len(rules) == 0 {
 			a.complain(result.Errorf(result.Position{}, "No such rule", "No active rule is called %q. %s", wanted[0], suggest.Hint(wanted[0], names)))
 			return
@@ -70,7 +70,7 @@ func (a *app) showRules(rules []policy.Rule, wanted []string) {
 	}
 }
 
-func describeRule(rule policy.Rule) string {
+func describeRule(rule gate.Rule) string {
 	rows := [][]string{{"kind", string(rule.Kind)}, {"level", string(rule.Level)}}
 	if len(rule.Actions) > 0 {
 		rows = append(rows, []string{"actions", strings.ReplaceAll(strings.Trim(fmt.Sprint(rule.Actions), "[]"), " ", ", ")})
@@ -93,7 +93,7 @@ func describeRule(rule policy.Rule) string {
 	return page
 }
 
-func ruleNames(rules []policy.Rule) []string {
+func ruleNames(rules []gate.Rule) []string {
 	var names []string
 	for _, rule := range rules {
 		names = append(names, rule.Name)
@@ -102,9 +102,9 @@ func ruleNames(rules []policy.Rule) []string {
 }
 
 func (a *app) completeRules(command *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 || slices.ContainsFunc(a.options.Policies, gate.IsRemote) {
+	if len(args) > 0 || gate.ReadSetup(a.options.Options).Fetches {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	rules, _ := gate.Rules(command.Context(), a.options)
+	rules, _ := gate.Rules(command.Context(), a.options.Options)
 	return ruleNames(rules), cobra.ShellCompDirectiveNoFileComp
 }

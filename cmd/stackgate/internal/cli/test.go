@@ -9,11 +9,10 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate"
-	"github.com/stackgate/stackgate/policy"
 )
 
 func (a *app) testCommand() *cobra.Command {
-	var which policy.TestOptions
+	var which gate.TestOptions
 	var verbose bool
 	command := &cobra.Command{
 		Use:   "test [DIR]",
@@ -26,7 +25,7 @@ Exit codes: 0 all passed, 1 a test failed or ended in an error, 2 the tests coul
 		ValidArgsFunction: directories,
 		Run: func(command *cobra.Command, args []string) {
 			a.options.Policies = append(a.options.Policies, args...)
-			tests, outcome := gate.Test(command.Context(), a.options, which)
+			tests, outcome := gate.Test(command.Context(), a.options.Options, which)
 			if !a.settle(outcome) {
 				if !a.wantsText() {
 					a.render(outcome)
@@ -47,31 +46,31 @@ Exit codes: 0 all passed, 1 a test failed or ended in an error, 2 the tests coul
 	flags.StringVar(&which.Run, "run", "", "run only the tests whose names match `REGEXP`")
 	flags.BoolVar(&which.Coverage, "coverage", false, "show which lines of the policies the tests reach")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "list passing tests too, with what they print")
-	a.options.Bind(flags, "policy", "data", "config", "timeout", "output")
+	a.options.Bind(flags, "policy", "data", "config", "timeout", "log-level", "output")
 	a.textOrJSON(command)
 	return command
 }
 
 type testsJSON struct {
 	Verdict result.Verdict `json:"verdict"`
-	*policy.TestReport
+	*gate.TestReport
 }
 
-func outcomeOf(tests *policy.TestReport) result.Verdict {
+func outcomeOf(tests *gate.TestReport) result.Verdict {
 	if tests.Passed() {
 		return result.Pass
 	}
 	return result.Fail
 }
 
-var testLabels = map[policy.TestStatus]string{
-	policy.TestPassed: "ok   ", policy.TestFailed: "FAIL ", policy.TestErrored: "ERROR", policy.TestSkipped: "skip ",
+var testLabels = map[gate.TestStatus]string{
+	gate.TestPassed: "ok   ", gate.TestFailed: "FAIL ", gate.TestErrored: "ERROR", gate.TestSkipped: "skip ",
 }
 
-func describeTests(tests *policy.TestReport, verbose bool) string {
+func describeTests(tests *gate.TestReport, verbose bool) string {
 	var b strings.Builder
 	for _, test := range tests.Tests {
-		if test.Status == policy.TestPassed && !verbose {
+		if test.Status == gate.TestPassed && !verbose {
 			continue
 		}
 		b.WriteString(plainLines(fmt.Sprintf("%s %s.%s (%s:%d)", testLabels[test.Status], test.Package, test.Name, test.File, test.Line), ""))
@@ -86,7 +85,7 @@ func describeTests(tests *policy.TestReport, verbose bool) string {
 	return b.String()
 }
 
-func describeCoverage(tests *policy.TestReport) string {
+func describeCoverage(tests *gate.TestReport) string {
 	if len(tests.Coverage) == 0 {
 		return ""
 	}
@@ -105,13 +104,13 @@ func describeCoverage(tests *policy.TestReport) string {
 	return table(rows) + fmt.Sprintf("Coverage: %.1f%%\n\n", tests.Percent())
 }
 
-func countTests(tests *policy.TestReport) string {
-	counts := map[policy.TestStatus]int{}
+func countTests(tests *gate.TestReport) string {
+	counts := map[gate.TestStatus]int{}
 	for _, test := range tests.Tests {
 		counts[test.Status]++
 	}
-	text := fmt.Sprintf("%d passed, %d failed", counts[policy.TestPassed], counts[policy.TestFailed]+counts[policy.TestErrored])
-	if skipped := counts[policy.TestSkipped]; skipped > 0 {
+	text := fmt.Sprintf("%d passed, %d failed", counts[gate.TestPassed], counts[gate.TestFailed]+counts[gate.TestErrored])
+	if skipped := counts[gate.TestSkipped]; skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", skipped)
 	}
 	return text + ".\n"

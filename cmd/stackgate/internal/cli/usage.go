@@ -11,6 +11,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate"
+	"github.com/stackgate/stackgate/gate/flags"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
@@ -36,7 +37,7 @@ func (a *app) misused(command *cobra.Command, args []string, err error) {
 	a.complain(problem)
 
 	// Parsing stopped at the mistake, which may come before these two.
-	var asked gate.Options
+	var asked flags.Values
 	lenient := pflag.NewFlagSet("", pflag.ContinueOnError)
 	lenient.ParseErrorsAllowlist.UnknownFlags = true
 	lenient.SetOutput(io.Discard)
@@ -44,7 +45,7 @@ func (a *app) misused(command *cobra.Command, args []string, err error) {
 	_ = lenient.Parse(args)
 	if slices.Contains([]string{"check", "query", "merge", "validate"}, command.Name()) && asked.Format != "" && asked.Format != "text" {
 		a.options.Format, a.options.Output = asked.Format, asked.Output
-		a.render(gate.Failed(problem))
+		a.render(gate.Amend(a.options.Options, nil, gate.Amendment{Diagnostics: []result.Diagnostic{problem}}))
 	}
 }
 
@@ -52,10 +53,10 @@ func (a *app) misused(command *cobra.Command, args []string, err error) {
 func addCompletions(command *cobra.Command) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		complete := cobra.NoFileCompletions
-		choice, isChoice := flag.Value.(interface{ Words() []string })
+		value, isChoice := flag.Value.(interface{ Words() []string })
 		switch placeholder, _ := pflag.UnquoteUsage(flag); {
 		case isChoice:
-			complete = cobra.FixedCompletions(choice.Words(), cobra.ShellCompDirectiveNoFileComp)
+			complete = cobra.FixedCompletions(value.Words(), cobra.ShellCompDirectiveNoFileComp)
 		case placeholder == "DIR":
 			complete = directories
 		case placeholder == "FILE", placeholder == "PATH":
@@ -78,8 +79,8 @@ func writeUsage(command *cobra.Command) error {
 	if err := usage(command); err != nil {
 		return err
 	}
-	flags := command.LocalFlags()
-	wrapped := strings.ReplaceAll(flags.FlagUsagesWrapped(width), "[=true|false]", strings.Repeat(" ", len("[=true|false]")))
-	_, err := io.WriteString(out, strings.Replace(standard.String(), flags.FlagUsages(), wrapped, 1))
+	local := command.LocalFlags()
+	wrapped := strings.ReplaceAll(local.FlagUsagesWrapped(width), "[=true|false]", strings.Repeat(" ", len("[=true|false]")))
+	_, err := io.WriteString(out, strings.Replace(standard.String(), local.FlagUsages(), wrapped, 1))
 	return err
 }

@@ -1,0 +1,162 @@
+// Package work chooses what to plan: which targets, in which deployments, at
+// which commits, and on which shard.
+package work
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/stackgate/stackgate/engine"
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/project"
+	"github.com/stackgate/stackgate/gate/internal/work/discover"
+	"github.com/stackgate/stackgate/internal/debuglog"
+)
+
+var nowhere result.Position
+
+// Request is what the flags say about the work.
+type Request struct {
+	*project.Project
+	Paths, Deployments []string
+	Plan               string
+	Env                []string
+	// Flags has what every target gets: Variables, StateDir, Destroy, Preview and Progress.
+	Flags engine.Target
+	// StateFrom may name another folder to read in place of an absolute state folder.
+	StateFrom func(dir string) string
+
+	// StatelessBase stands in for an empty Base, but only for stacks without state.
+	Base, StatelessBase string
+	ChangedSince        string
+	ExactChangedSince   bool
+	// PolicyFiles, if set, names the files that a target's policies read as they run.
+	PolicyFiles func(ctx context.Context, own []string) (names []string, anything bool)
+	// OnClose is given what removes the copy of the base commit.
+	OnClose func(func() error)
+}
+
+// Item is one target to plan.
+type Item struct {
+	discover.Target
+	// Policies are the target's own, from the settings.
+	Policies []string
+	// Head is nil for a target that only the base has, and Base is nil unless it is to be planned.
+	Head, Base *Side
+	// Deployments are those to check, on either side. It is nil for a target
+	// that has none, or whose deployments cannot be read.
+	Deployments []string
+	// OtherVarFiles is set when the base does not load the var files that the head does.
+	OtherVarFiles bool
+	// isNew is set when there is a base, at which this was no target.
+	isNew bool
+}
+
+// Side is a target at one commit.
+type Side struct {
+	Target engine.Target
+	// Deployments are all that it has, or nil as in Item.
+	Deployments []string
+}
+
+// Selection is the work of a run, before it is divided into shards.
+type Selection struct {
+	Items []*Item
+	// BaseCommit is empty when there is no base.
+	BaseCommit string
+	// NowModules holds the base's targets that are now called as modules. A plan must show that they are used.
+	NowModules []string
+	tree       *discover.Tree
+}
+
+// Select decides what to plan. The selection is nil if it cannot.
+func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
+	defer debuglog.Stage(ctx, "select")()
+	s := &Selection{tree: newTree(ctx, r)}
+	paths, problems := resolvePaths(r.Project, r.Paths)
+	if problems != nil {
+		return nil, problems
+	}
+	if r.Plan != "" {
+		if s.Items, problems = r.savedPlans(paths); problems != nil {
+			return nil, problems
+		}
+		return s, nil
+	}
+	targets, diags := s.tree.Find(ctx, paths)
+	for _, target := range targets {
+		s.Items = append(s.Items, r.item(target, len(targets) > 1))
+	}
+	if ref := cmp.Or(r.Base, r.StatelessBase); ref != "" {
+		base, err := checkOut(ctx, r, ref, paths)
+		if err != nil {
+			return nil, append(diags, result.Errorf(nowhere, "Cannot read the base commit", "--base %s: %v.", ref, err))
+		}
+		diags = append(diags, s.addBase(ctx, r, base, paths)...)
+	}
+	if ctx.Err() != nil {
+		return nil, diags
+	}
+	if problems = s.emptyPaths(r.Project, paths); problems == nil {
+		problems = s.idleFlags(r)
+	}
+	if problems == nil && r.ChangedSince != "" {
+		s.Items, problems = s.affected(ctx, r)
+	}
+	if diags = append(diags, problems...); result.HasErrors(problems) {
+		return nil, diags
+	}
+	s.Items = slices.DeleteFunc(s.Items, func(item *Item) bool { return !item.chooseDeployments(ctx, r.Deployments) })
+	return s, diags
+}
+
+// Query selects the one directory whose existing resources are to be judged.
+func Query(r Request) ([]*Item, []result.Diagnostic) {
+	paths, problems := resolvePaths(r.Project, r.Paths)
+	if problems != nil {
+		return nil, problems
+	}
+	if _, err := os.Stat(r.Abs(paths[0])); err != nil || len(paths) > 1 {
+		return nil, problem("No such directory", "query takes one directory with .tfquery.hcl files, and %s is not one.", paths[0])
+	}
+	return []*Item{r.item(discover.Target{Kind: engine.Query, Dir: paths[0]}, false)}, nil
+}
+
+// Everything names the targets of the whole working directory, selected or not.
+func (s *Selection) Everything(ctx context.Context) []string {
+	targets, _ := s.tree.Find(quietly(ctx), []string{"."})
+	var dirs []string
+	for _, target := range targets {
+		dirs = append(dirs, target.Dir)
+	}
+	return dirs
+}
+
+// HasTargets reports whether the working directory has any.
+func HasTargets(ctx context.Context, r Request) bool {
+	return len((&Selection{tree: newTree(ctx, r)}).Everything(ctx)) > 0
+}
+
+// quietly keeps a search that selects nothing from logging its reasons as the run's.
+func quietly(ctx context.Context) context.Context {
+	return debuglog.With(ctx, slog.New(slog.DiscardHandler))
+}
+
+func (s *Selection) targets() []discover.Target {
+	var targets []discover.Target
+	for _, item := range s.Items {
+		targets = append(targets, item.Target)
+	}
+	return targets
+}
+
+func problem(summary, detail string, args ...any) []result.Diagnostic {
+	return []result.Diagnostic{result.Errorf(nowhere, summary, detail, args...)}
+}
+
+func logSkipped(ctx context.Context, target, deployment, reason string) {
+	debuglog.From(ctx).Debug("target skipped", "target", target, "deployment", deployment, "reason", reason)
+}
