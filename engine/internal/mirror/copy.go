@@ -1,13 +1,16 @@
 package mirror
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // smallFile is the size up to which a file of an opened directory is copied
@@ -39,7 +42,7 @@ func (m *Mirror) copyTree(dir string) error {
 }
 
 // copyDir copies the files of one directory. It returns the subdirectories, and
-// the paths that its configuration and its links lead to.
+// its links.
 func (m *Mirror) copyDir(dir string, named bool) (subdirs, mentioned []string, err error) {
 	entries, err := m.list(dir)
 	if !named && (err != nil || len(entries) > m.entries) {
@@ -61,9 +64,36 @@ func (m *Mirror) copyDir(dir string, named bool) (subdirs, mentioned []string, e
 		case entry.Type()&fs.ModeSymlink != 0:
 			mentioned = append(mentioned, path)
 		}
-		mentioned = append(mentioned, m.mentions(path)...)
 	}
 	return subdirs, mentioned, nil
+}
+
+// copyUsed copies the modules that a root calls, and what it hands to providers. Reading
+// through a link is as good as reading a copy, so a path matters only if a plan may write there.
+func (m *Mirror) copyUsed(root string) error {
+	reads := m.loader.Reads(root, m.inputs)
+	// The budget goes first to what is most likely written, and last to the whole tree.
+	slices.SortStableFunc(reads, func(a, b config.Read) int { return cmp.Compare(b.Use, a.Use) })
+	anywhere := false
+	for _, read := range reads {
+		var err error
+		switch {
+		case read.Path == "":
+			anywhere = anywhere || read.Use == config.Written
+		case read.Use == config.Written && m.top == "" && fspath.Within(m.workDir, read.Path):
+			m.added = append(m.added, read.Path)
+			fallthrough
+		case read.Use != config.Function:
+			err = m.copyMentioned(read.Path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if anywhere {
+		return m.copyTree(cmp.Or(m.top, m.workDir))
+	}
+	return nil
 }
 
 // copyMentioned makes sure that writing to path, which need not exist, stays in the mirror.
@@ -93,7 +123,7 @@ func (m *Mirror) copyMentioned(path string) error {
 			return err
 		}
 		return m.copyFile(resolved)
-	case exists && ours && !fspath.Within(resolved, m.into):
+	case exists && ours:
 		return m.copyTree(resolved)
 	default:
 		return m.open(resolved, false)

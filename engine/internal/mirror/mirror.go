@@ -28,11 +28,9 @@ const (
 type Options struct {
 	// Into is a private directory, which the caller removes. It need not exist.
 	Into string
-	// Top is the top of the repository. Nothing above it is mirrored. Empty
-	// mirrors up to the root of the file system.
-	Top string
-	// WorkDir is the directory that the user's files are named from.
-	WorkDir string
+	// Loader reads the user's files. Nothing above its Repository is mirrored;
+	// without one, the mirror goes up to the root of the file system.
+	Loader *config.Loader
 	// Inputs are the values given to the root's variables, which may be part of a path.
 	// Its automatic var files need not be among them.
 	Inputs []config.Input
@@ -41,7 +39,9 @@ type Options struct {
 // Mirror is one mirror. Add is not safe for concurrent use; the other methods are.
 type Mirror struct {
 	into, top, workDir string
-	// added lists the directories given to Add.
+	loader             *config.Loader
+	inputs             []config.Input
+	// added lists the directories given to Add, and what a plan may write to.
 	added []string
 	// opened, copied and omitted are keyed by original paths without links in them.
 	opened, copied, omitted map[string]bool
@@ -56,7 +56,7 @@ func New(opts Options) (*Mirror, error) {
 		return nil, err
 	}
 	m := &Mirror{
-		into: opts.Into, top: opts.Top, workDir: opts.WorkDir,
+		into: opts.Into, top: opts.Loader.Repository, workDir: opts.Loader.WorkDir, loader: opts.Loader, inputs: opts.Inputs,
 		opened: map[string]bool{}, copied: map[string]bool{}, omitted: map[string]bool{},
 		entries: maxEntries, bytes: maxBytes,
 	}
@@ -73,9 +73,9 @@ func New(opts Options) (*Mirror, error) {
 	return m, nil
 }
 
-// Add copies a directory into the mirror and returns its path there. Whatever
-// its configuration names by a relative path, such as ../modules/net, is copied
-// too, if it is in the repository. Entries of dir itself that omit accepts are
+// Add copies a directory into the mirror and returns its path there. The first
+// is the root or stack: its modules and the paths that it gives to providers are copied
+// too, if they are in the repository. Entries of dir itself that omit accepts are
 // left out; omit may be nil.
 //
 // Files directly in the returned directory may be created or replaced. Remove
@@ -88,11 +88,15 @@ func (m *Mirror) Add(dir string, omit func(name string) bool) (string, error) {
 	if !m.inside(resolved) {
 		return "", fmt.Errorf("%s leads outside the repository", m.Name(dir))
 	}
+	isRoot := len(m.added) == 0
 	m.added = append(m.added, resolved)
 	if err := m.omit(resolved, omit); err != nil {
 		return "", err
 	}
-	if err := m.copyTree(resolved); err != nil {
+	if err = m.copyTree(resolved); err == nil && isRoot {
+		err = m.copyUsed(resolved)
+	}
+	if err != nil {
 		return "", fmt.Errorf("copying %s to a temporary directory: %w", m.Name(resolved), err)
 	}
 	return m.place(resolved), nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 
@@ -45,7 +46,7 @@ func must(t testing.TB, err error) {
 
 func mirrorOf(t testing.TB, top, workDir string) *Mirror {
 	t.Helper()
-	m, err := New(Options{Into: filepath.Join(t.TempDir(), "tree"), Top: top, WorkDir: workDir})
+	m, err := New(Options{Into: filepath.Join(t.TempDir(), "tree"), Loader: &config.Loader{Repository: top, WorkDir: workDir}})
 	must(t, err)
 	return m
 }
@@ -131,12 +132,12 @@ func TestLinksOutOfTheRepositoryAreNotFollowed(t *testing.T) {
 	}
 }
 
-func TestWithoutARepositoryOnlyWhatIsAddedIsCopied(t *testing.T) {
+func TestWithoutARepositoryOnlyWhatIsAddedOrWrittenIsCopied(t *testing.T) {
 	base := testenv.Dir(t, repository+"-- repo/envs/prod/tmp/other-mirror/secret --\n")
 	prod := filepath.Join(base, "repo/envs/prod")
 	must(t, os.Symlink(filepath.Join(base, "repo/data"), filepath.Join(prod, "data")))
 	must(t, os.Symlink(filepath.Join(base, "outside.txt"), filepath.Join(prod, "outside")))
-	m, err := New(Options{Into: filepath.Join(prod, "tmp/this-mirror"), WorkDir: prod})
+	m, err := New(Options{Into: filepath.Join(prod, "tmp/this-mirror"), Loader: &config.Loader{WorkDir: prod}})
 	must(t, err)
 	dir, err := m.Add(prod, nil)
 	must(t, err)
@@ -147,7 +148,7 @@ func TestWithoutARepositoryOnlyWhatIsAddedIsCopied(t *testing.T) {
 		}
 		return err
 	}))
-	if diff := cmp.Diff([]string{"main.tf", "src/deep/app.py", "terraform.tfstate"}, copies); diff != "" {
+	if diff := cmp.Diff([]string{"../../build/old.zip", "main.tf", "src/deep/app.py", "terraform.tfstate"}, copies); diff != "" {
 		t.Error(diff)
 	}
 	if got := read(dir, "data/far.txt"); got != "far" {

@@ -71,7 +71,7 @@ func (d *Dir) mirrorInto(temp string, options Options) (err error) {
 		return err
 	}
 	d.Mirror, err = mirror.New(mirror.Options{
-		Into: filepath.Join(d.Runner.TempDir, "tree"), Top: d.Loader.Repository, WorkDir: d.Loader.WorkDir, Inputs: options.Inputs,
+		Into: filepath.Join(d.Runner.TempDir, "tree"), Loader: d.Loader, Inputs: options.Inputs,
 	})
 	if err == nil {
 		d.Runner.Dir, err = d.Mirror.Add(d.Subjects.BaseDir, options.Omit)

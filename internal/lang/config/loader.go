@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,8 +146,3 @@ func (l *Loader) load(dir string, openTofu bool) (*Module, hcl.Diagnostics) {
 	module.VarFiles = append(module.VarFiles, auto...)
 	return module, diags.Extend(more)
 }
-
-var fileFunction = regexp.MustCompile(`^(core::)?(file(exists|set|base64|md5|sha\d+|base64sha\d+)?|templatefile)$`)
-
-// ReadsFile reports whether a function's first argument is a path that it reads.
-func ReadsFile(function string) bool { return fileFunction.MatchString(function) }

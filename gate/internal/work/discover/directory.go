@@ -5,44 +5,29 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stackgate/stackgate/engine"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// directory is the little that discovery keeps of a directory's files.
+// directory is all that discovery keeps of a directory's files.
 type directory struct {
-	// stack and module say which kinds of file it has.
-	stack, module bool
-	// ownRoot is set when it declares resources or calls that its own stack does not use.
-	ownRoot bool
-	// declares is set when it has resources, module calls or components.
-	declares bool
-	// backend is set when it says where its state is kept, as only a root can.
-	backend bool
-	// calls and testHelpers hold the real paths of local modules.
-	calls, testHelpers []string
-	// opaque is set when there may be calls that could not be read.
-	opaque    bool
-	reads     reads
-	variables []string
+	*config.Outline
+	// callees holds the real paths of its Calls.
+	callees []string
 }
 
-func (d *directory) kinds() []engine.Kind {
-	switch {
-	case d.stack && d.ownRoot:
-		return []engine.Kind{engine.Root, engine.Stack}
-	case d.stack:
-		return []engine.Kind{engine.Stack}
-	default:
+func (t *Tree) kinds(path string) []engine.Kind {
+	switch d := t.dir(path); {
+	case !d.Stack:
 		return []engine.Kind{engine.Root}
+	case d.Backend || d.Resources && !slices.Contains(d.callees, path):
+		return []engine.Kind{engine.Root, engine.Stack}
+	default:
+		return []engine.Kind{engine.Stack}
 	}
 }
 
@@ -64,7 +49,7 @@ func (t *Tree) read(ctx context.Context, paths []string) {
 		}
 		group.Go(func() error {
 			// If ctx has ended or the parser panics, planning will report it.
-			loaded[i] = &directory{opaque: true}
+			loaded[i] = &directory{Outline: &config.Outline{Opaque: true}}
 			defer func() { _ = recover() }()
 			if ctx.Err() == nil {
 				loaded[i] = t.load(path)
@@ -78,99 +63,23 @@ func (t *Tree) read(ctx context.Context, paths []string) {
 	}
 }
 
-func isTest(name string) bool {
-	return strings.HasSuffix(name, ".tftest.hcl") || strings.HasSuffix(name, ".tofutest.hcl")
-}
-
-var (
-	moduleBlocks = []hcl.BlockHeaderSchema{{Type: "module", LabelNames: []string{"name"}}, {Type: "resource", LabelNames: []string{"type", "name"}}}
-	stackBlocks  = []hcl.BlockHeaderSchema{{Type: "component", LabelNames: []string{"name"}}, {Type: "stack", LabelNames: []string{"name"}}, {Type: "removed"}}
-)
-
-// load takes Terraform's files and OpenTofu's together, as the binary is not known yet.
+// load uses a loader of its own, so that the syntax trees are freed.
 func (t *Tree) load(path string) *directory {
-	files, diags := t.loader.ReadDir(path, func(name string) bool { return IsConfig(name) || config.IsVarFile(name) })
-	d := &directory{opaque: diags.HasErrors()}
-	for _, diag := range diags {
-		if diag.Subject != nil {
-			d.note(filepath.Base(diag.Subject.Filename))
-		}
-	}
-	for _, file := range files {
-		name := filepath.Base(file.Path)
-		d.note(name)
-		d.reads.scan(file.File, file.Path)
-		for _, variable := range blocks(file.Body, hcl.BlockHeaderSchema{Type: "variable", LabelNames: []string{"name"}}) {
-			d.variables = append(d.variables, variable.Labels[0])
-		}
-		switch {
-		case stack.IsFile(name):
-			declared := blocks(file.Body, stackBlocks...)
-			d.declares = d.declares || len(declared) > 0
-			d.addCalls(path, declared)
-		case config.IsFile(name):
-			declared := blocks(file.Body, moduleBlocks...)
-			d.ownRoot = d.ownRoot || len(declared) > 0
-			d.backend = d.backend || hasBackend(file.Body)
-			d.addCalls(path, declared.OfType("module"))
-		}
-	}
-	d.declares = d.declares || d.ownRoot
-	d.ownRoot = d.ownRoot && !slices.Contains(d.calls, path)
-	if d.module {
-		d.testHelpers = t.testHelpers(path)
+	d := &directory{Outline: (&config.Loader{WorkDir: t.options.WorkDir, Repository: t.options.Repository}).Outline(path)}
+	for _, call := range d.Calls {
+		d.callees = append(d.callees, realPath(call))
 	}
 	return d
 }
 
-func hasBackend(body hcl.Body) bool {
-	return slices.ContainsFunc(blocks(body, hcl.BlockHeaderSchema{Type: "terraform"}), func(settings *hcl.Block) bool {
-		return len(blocks(settings.Body, hcl.BlockHeaderSchema{Type: "backend", LabelNames: []string{"type"}}, hcl.BlockHeaderSchema{Type: "cloud"})) > 0
-	})
-}
-
-func (d *directory) note(fileName string) {
-	d.stack = d.stack || stack.IsFile(fileName)
-	d.module = d.module || config.IsFile(fileName)
-}
-
-func (d *directory) addCalls(path string, calls hcl.Blocks) {
-	for _, call := range calls {
-		source := config.NewBlock(call).Attribute("source")
-		if source == nil {
-			continue // an override, or a mistake that planning reports
-		}
-		value, diags := source.Expr.Value(&hcl.EvalContext{})
-		if diags.HasErrors() || value.Type() != cty.String || value.IsNull() {
-			d.opaque = true
-			continue
-		}
-		written := strings.ReplaceAll(value.AsString(), `\`, "/")
-		if !config.IsLocal(written) && written != "." && written != ".." {
-			continue
-		}
-		callee := filepath.Join(path, filepath.FromSlash(written))
-		d.calls = append(d.calls, realPath(callee))
-		d.reads.addLink(callee)
-	}
-}
-
 // testHelpers returns the modules that exist for terraform test to run.
+// A test may also run an example or a real root, which stay targets.
 func (t *Tree) testHelpers(path string) []string {
-	var helpers directory
-	for _, dir := range []string{path, filepath.Join(path, "tests")} {
-		files, _ := t.loader.ReadDir(dir, isTest)
-		for _, file := range files {
-			for _, run := range blocks(file.Body, hcl.BlockHeaderSchema{Type: "run", LabelNames: []string{"name"}}) {
-				helpers.addCalls(path, blocks(run.Body, hcl.BlockHeaderSchema{Type: "module"}))
-			}
+	var helpers []string
+	for _, tested := range t.dir(path).Tested {
+		if tested = realPath(tested); fspath.Within(filepath.Join(path, "tests"), tested) {
+			helpers = append(helpers, tested)
 		}
 	}
-	// A test may also run an example or a real root, which stay targets.
-	return slices.DeleteFunc(helpers.calls, func(helper string) bool { return !fspath.Within(filepath.Join(path, "tests"), helper) })
-}
-
-func blocks(body hcl.Body, wanted ...hcl.BlockHeaderSchema) hcl.Blocks {
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: wanted})
-	return content.Blocks
+	return helpers
 }

@@ -5,12 +5,14 @@ package discover
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -41,6 +43,8 @@ type Tree struct {
 	options Options
 	loader  *config.Loader
 	dirs    map[string]*directory
+	// log is that of the last Find.
+	log *slog.Logger
 }
 
 // New returns a tree that has read nothing yet.
@@ -56,20 +60,26 @@ func New(options Options) *Tree {
 		options: options,
 		loader:  &config.Loader{WorkDir: options.WorkDir, Repository: options.Repository},
 		dirs:    map[string]*directory{},
+		log:     slog.New(slog.DiscardHandler),
 	}
 }
 
 // Find returns the targets at or below the paths, sorted. A path that does not
 // exist has none.
 func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Diagnostic) {
-	scope := newWalk(t)
+	t.log = debuglog.From(ctx)
+	scope := newWalk(t, t.skip)
 	named := map[string]bool{}
 	for _, path := range paths {
 		named[scope.start(ctx, t.abs(path))] = true
 	}
 	// Naming a directory overrules the settings, but "." is also what no name means.
 	candidates := slices.DeleteFunc(scope.found, func(dir string) bool {
-		return (!named[dir] || dir == t.options.WorkDir) && t.options.Excluded(t.loader.Name(dir))
+		excluded := (!named[dir] || dir == t.options.WorkDir) && t.options.Excluded(t.loader.Name(dir))
+		if excluded {
+			t.skip(dir, "excluded by the settings")
+		}
+		return excluded
 	})
 	t.read(ctx, candidates)
 	roots := t.uncalled(candidates)
@@ -83,12 +93,27 @@ func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Dia
 
 	var targets []Target
 	for _, dir := range roots {
-		for _, kind := range t.dir(dir).kinds() {
+		for _, kind := range t.kinds(dir) {
 			targets = append(targets, Target{Kind: kind, Dir: t.loader.Name(dir)})
+			t.log.Debug("target found", "dir", t.loader.Name(dir), "kind", kind, "reason", t.whyTarget(dir, named[dir]))
 		}
 	}
 	slices.SortFunc(targets, Compare)
 	return targets, diags
+}
+
+func (t *Tree) whyTarget(dir string, named bool) string {
+	switch {
+	case t.dir(dir).Backend:
+		return "it has a backend"
+	case named:
+		return "it was named, and no other target calls it"
+	}
+	return "it has configuration, and no other target calls it"
+}
+
+func (t *Tree) skip(dir, reason string) {
+	t.log.Debug("not a target", "dir", t.loader.Name(dir), "reason", reason)
 }
 
 // Compare orders targets by name.
@@ -96,14 +121,18 @@ func Compare(a, b Target) int {
 	return cmp.Or(strings.Compare(a.Dir, b.Dir), cmp.Compare(a.Kind, b.Kind))
 }
 
-// uncalled returns the directories that no other of them leads to. Of those
-// that only call each other it keeps one, so that the cycle is planned and fails.
+// uncalled returns the directories that have a backend, or that no other of them leads to.
+// Of those that only call each other it keeps one, so that the cycle is planned and fails.
 func (t *Tree) uncalled(dirs []string) []string {
 	called := t.calledBy(dirs)
-	roots := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[dir] })
+	roots := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[dir] != "" && !t.dir(dir).Backend })
 	covered := t.calledBy(roots)
 	for _, dir := range dirs {
-		if called[dir] && !covered[dir] {
+		switch {
+		case called[dir] == "" || t.dir(dir).Backend:
+		case covered[dir] != "":
+			t.skip(dir, "called as a module by "+t.loader.Name(covered[dir]))
+		default:
 			roots = append(roots, dir)
 			maps.Copy(covered, t.calledBy([]string{dir}))
 		}
@@ -115,19 +144,22 @@ func (t *Tree) uncalled(dirs []string) []string {
 // directory, or from a test. No checked target covers those, so it says so,
 // and keeps any that has a backend.
 func (t *Tree) withoutOthersModules(ctx context.Context, roots, candidates []string, named map[string]bool) ([]string, []result.Diagnostic) {
-	everywhere := newWalk(t)
+	everywhere := newWalk(t, func(string, string) {})
 	everywhere.start(ctx, t.options.WorkDir)
 	inScope := setOf(candidates)
 	others := slices.DeleteFunc(everywhere.found, func(dir string) bool { return inScope[dir] })
 	t.read(ctx, others)
 	called := t.calledBy(others)
 	for _, dir := range candidates {
-		maps.Copy(called, setOf(t.dir(dir).testHelpers))
+		for _, helper := range t.testHelpers(dir) {
+			called[helper] = dir
+		}
 	}
 
 	var left []string
 	roots = slices.DeleteFunc(roots, func(dir string) bool {
-		if called[dir] && !named[dir] && !t.dir(dir).backend {
+		if called[dir] != "" && !named[dir] && !t.dir(dir).Backend {
+			t.skip(dir, "called as a module by "+t.loader.Name(called[dir])+", in a test or from outside what is checked")
 			left = append(left, t.loader.Name(dir))
 			return true
 		}
@@ -141,13 +173,13 @@ func (t *Tree) withoutOthersModules(ctx context.Context, roots, candidates []str
 		strings.Join(left, ", "))}
 }
 
-// calledBy returns what the directories call, at any depth.
-func (t *Tree) calledBy(dirs []string) map[string]bool {
-	called := map[string]bool{}
+// calledBy returns what the directories call, at any depth, each with one of its callers.
+func (t *Tree) calledBy(dirs []string) map[string]string {
+	called := map[string]string{}
 	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
-		for _, callee := range t.dir(queue[0]).calls {
-			if callee != queue[0] && !called[callee] {
-				called[callee] = true
+		for _, callee := range t.dir(queue[0]).callees {
+			if callee != queue[0] && called[callee] == "" {
+				called[callee] = queue[0]
 				queue = append(queue, callee)
 			}
 		}
@@ -171,16 +203,19 @@ func (t *Tree) Modules(targets []Target) map[string]bool {
 // Holds reports whether the target's directory has files of the target's kind.
 func (t *Tree) Holds(target Target) bool {
 	d := t.dir(t.abs(target.Dir))
-	return target.Kind == engine.Stack && d.stack || target.Kind == engine.Root && d.module
+	return target.Kind == engine.Stack && d.Stack || target.Kind == engine.Root && d.Module
 }
 
 // DeclaresResources reports whether the target has resources, module calls or components.
-func (t *Tree) DeclaresResources(target Target) bool { return t.dir(t.abs(target.Dir)).declares }
+func (t *Tree) DeclaresResources(target Target) bool {
+	d := t.dir(t.abs(target.Dir))
+	return d.Resources || d.Components
+}
 
 // MayDeclare reports whether the target has a root variable, or files that could not be read.
 func (t *Tree) MayDeclare(target Target, variable string) bool {
 	d := t.dir(t.abs(target.Dir))
-	return d.opaque || slices.Contains(d.variables, variable)
+	return d.Opaque || slices.Contains(d.Variables, variable)
 }
 
 func (t *Tree) abs(name string) string { return fspath.Abs(t.options.WorkDir, name) }

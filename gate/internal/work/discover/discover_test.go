@@ -2,11 +2,14 @@ package discover
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stackgate/stackgate/engine"
+	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 
@@ -20,6 +23,7 @@ locals { rules = file("${path.module}/../../shared/rules.json") }
 {"module": {"zone": {"source": "../../../modules/zone"}}}
 -- live/wiki/main.tofu --
 data "archive_file" "code" { source_dir = "../../src/wiki" }
+variable "name" {}
 locals { page = templatefile("${path.module}/../../pages/${var.name}.md", {}) }
 -- live/wiki/tests/a.tftest.hcl --
 run "setup" {
@@ -106,6 +110,7 @@ func TestNothingHidesATarget(t *testing.T) {
 		"deep nesting":       {"-- a/m.tfcomponent.hcl --\nx = " + strings.Repeat("[", 20_000) + "\n", "stack:a"},
 		"a stack file":       {"-- a/m.tf --\nresource \"a\" \"b\" {}\n-- a/m.tfcomponent.hcl --\n", "root:a stack:a"},
 		"an excluded caller": {"-- a/m.tf --\nterraform {\ncloud {}\n}\n-- legacy/m.tf --\nmodule \"a\" { source = \"../a\" }\n", "root:a"},
+		"a backend's caller": {"-- a/m.tf --\nterraform {\nbackend \"local\" {}\n}\n-- b/m.tf --\nmodule \"a\" { source = \"../a\" }\n", "root:a root:b"},
 		"a dot":              {"-- .infra/m.tf --\n", "root:.infra"},
 	} {
 		if targets, _ := newTree(t, c.archive).Find(t.Context(), []string{"."}); names(targets) != c.want {
@@ -166,14 +171,14 @@ func TestAffects(t *testing.T) {
 func TestWhenInDoubtItIsAffected(t *testing.T) {
 	for name, source := range map[string]string{
 		"a computed path":     `locals { a = file(var.path) }`,
-		"a computed climb":    `locals { a = "${var.dir}/../data" }`,
+		"a computed climb":    `resource "a" "b" { c = "${var.dir}/../data" }`,
 		"a path from dirname": `locals { a = file("${dirname(path.cwd)}/data/a.json") }`,
 		"a set of files":      `locals { a = fileset(path.module, "../data/*.json") }`,
 		"a computed source":   `module "m" { source = var.source }`,
 		"a deleted module":    `module "m" { source = "../data" }`,
 		"a provider's read":   `resource "local_file" "a" { source = "../data/a.json" }`,
 		"a template's read":   "locals { a = templatefile(\"t.tpl\", {}) }\n-- app/t.tpl --\n${file(\"../data/a.json\")}",
-		"a default":           `variable "path" { default = "../data/a.json" }`,
+		"a default":           "variable \"p\" { default = \"../data/a.json\" }\nresource \"a\" \"b\" { c = chunklist([var.p], 1) }",
 		"bad syntax":          `module "m" {`,
 	} {
 		if got := affected(t, newTree(t, "-- app/main.tf --\n"+source+"\n"), "data/a.json"); got != "app" {
@@ -183,7 +188,7 @@ func TestWhenInDoubtItIsAffected(t *testing.T) {
 }
 
 func TestVarFilesAndLinksAreFollowed(t *testing.T) {
-	tree := newTree(t, "-- app/main.tf --\n-- shared/providers.hcl --\n-- shared/lock --\n-- env/prod.tfvars --\nrules = \"../data/a.json\"\n")
+	tree := newTree(t, "-- app/main.tf --\nvariable \"rules\" { default = \"a\" }\nlocals { a = file(var.rules) }\n-- shared/providers.hcl --\n-- shared/lock --\n-- env/prod.tfvars --\nrules = \"../data/a.json\"\n")
 	link(t, tree, "app/providers.tf", "../shared/providers.hcl")
 	link(t, tree, "app/.terraform.lock.hcl", "../shared/lock")
 	for changed, want := range map[string]string{
@@ -191,6 +196,42 @@ func TestVarFilesAndLinksAreFollowed(t *testing.T) {
 	} {
 		if got := affected(t, tree, changed, "env/prod.tfvars"); got != want {
 			t.Errorf("%s affects %q, want %q", changed, got, want)
+		}
+	}
+}
+
+func TestTheLogSaysWhy(t *testing.T) {
+	var log strings.Builder
+	ctx := debuglog.With(t.Context(), slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	tree := newTree(t, monorepo)
+	targets, _ := tree.Find(ctx, []string{"."})
+	changes := tree.Changes([]string{tree.abs("shared/rules.json")})
+	for _, target := range targets {
+		changes.Affects(target, nil)
+	}
+	for _, want := range []string{
+		`dir=live/shop kind=root reason="it has configuration`,
+		`dir=modules/service reason="called as a module by live/shop"`,
+		`dir=build reason="ignored by git"`,
+		`dir=legacy/app reason="excluded by the settings"`,
+		`target=live/shop file=shared/rules.json how="it is read at live/shop/main.tf:2"`,
+		`or read by them" target=stack`,
+	} {
+		if !strings.Contains(log.String(), want) {
+			t.Errorf("no %s in:\n%s", want, &log)
+		}
+	}
+}
+
+func TestTheRunsVariablesMayNameAFile(t *testing.T) {
+	const source = "-- app/main.tf --\nvariable \"spec\" { default = \"a.json\" }\nlocals { a = file(var.spec) }\n"
+	for want, options := range map[string]Options{
+		"data/flag.json": {Variables: []engine.Variable{{Name: "spec", Text: "../data/flag.json"}}},
+		"data/env.json":  {Env: []string{"TF_VAR_spec=../data/env.json"}},
+	} {
+		options.WorkDir = realPath(testenv.Dir(t, source))
+		if tree := New(options); affected(t, tree, want) != "app" || affected(t, tree, "data/other.json") != "" {
+			t.Errorf("only %s should affect it", want)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/engine/stack"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -18,19 +17,21 @@ import (
 var toolFolders = []string{".git", ".terraform", ".terragrunt-cache"}
 
 // IsConfig reports whether a file of this name makes its directory a stack or a module.
-func IsConfig(name string) bool {
-	return !config.Ignored(name) && (config.IsFile(name) || stack.IsFile(name))
-}
+func IsConfig(name string) bool { return config.IsFile(name) || config.IsStackFile(name) }
 
 // walk lists the directories that hold configuration, by their real paths.
 type walk struct {
 	tree  *Tree
 	seen  map[string]bool
 	found []string
+	// skip is told why a directory is no target.
+	skip  func(dir, reason string)
 	diags []result.Diagnostic
 }
 
-func newWalk(t *Tree) *walk { return &walk{tree: t, seen: map[string]bool{}} }
+func newWalk(t *Tree, skip func(dir, reason string)) *walk {
+	return &walk{tree: t, seen: map[string]bool{}, skip: skip}
+}
 
 // start walks from a path that the user named, and returns its real path.
 func (w *walk) start(ctx context.Context, path string) string {
@@ -68,15 +69,20 @@ func (w *walk) visit(ctx context.Context, dir string, ignored func(string) bool)
 		w.diags = append(w.diags, result.Errorf(result.Position{}, "Cannot read directory",
 			"%s may hold targets: %v. Make it readable, or exclude it in the settings.", name, errors.Unwrap(err)))
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		return !e.IsDir() && IsConfig(e.Name()) && !ignored(filepath.Join(dir, e.Name()))
-	}) {
+	isConfig := func(e fs.DirEntry) bool { return !e.IsDir() && IsConfig(e.Name()) }
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isConfig(e) && !ignored(filepath.Join(dir, e.Name())) }) {
 		w.found = append(w.found, dir)
+	} else if slices.ContainsFunc(entries, isConfig) {
+		w.skip(dir, "git ignores its configuration")
 	}
 	for _, entry := range entries {
 		path, link := filepath.Join(dir, entry.Name()), entry.Type()&fs.ModeSymlink != 0
 		switch {
-		case !entry.IsDir() && !link, slices.Contains(toolFolders, entry.Name()), ignored(path):
+		case !entry.IsDir() && !link:
+		case slices.Contains(toolFolders, entry.Name()):
+			w.skip(path, "another program's folder")
+		case ignored(path):
+			w.skip(path, "ignored by git")
 		case link:
 			w.follow(ctx, path, ignored)
 		default:
@@ -88,7 +94,11 @@ func (w *walk) visit(ctx context.Context, dir string, ignored func(string) bool)
 // follow takes a link to a directory, unless it leads back up or out of the tree.
 func (w *walk) follow(ctx context.Context, link string, ignored func(string) bool) {
 	dir, options, name := realPath(link), w.tree.options, w.tree.loader.Name(link)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() || fspath.Within(dir, link) || options.Excluded(name) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	if fspath.Within(dir, link) || options.Excluded(name) {
+		w.skip(link, "a link that is excluded by the settings, or leads back up")
 		return
 	}
 	if fspath.Within(options.WorkDir, dir) || options.Repository != "" && fspath.Within(options.Repository, dir) {
