@@ -64,7 +64,7 @@ func TestEveryFlagIsAnInput(t *testing.T) {
 	passed := m.Runs.Steps[slices.IndexFunc(m.Runs.Steps, func(s manifestStep) bool { return s.ID == "gate" })].Env
 	// The steps before the program are the only readers of cache.
 	want := []string{"cache"}
-	new(inputs).flags().VisitAll(func(f *pflag.Flag) {
+	new(inputs).flagSet().VisitAll(func(f *pflag.Flag) {
 		want = append(want, f.Name)
 		equal(t, f.Name, passed["INPUT_"+strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))], "${{ inputs."+f.Name+" }}")
 	})

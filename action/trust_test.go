@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stackgate/stackgate/action/internal/checkout"
 	"github.com/stackgate/stackgate/action/internal/githubtest"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/testenv"
@@ -61,7 +62,7 @@ func TestFetchWorksInAnotherUsersCheckoutWithKeptCredentials(t *testing.T) {
 	t.Parallel()
 	w := open(t, policies, root("app", "plain"))
 	s := w.start()
-	w.git(s.workspace, "config", "http."+w.URL+"/.extraheader", "AUTHORIZATION: basic "+basicAuth(githubtest.Token))
+	w.git(s.workspace, "config", "http."+w.URL+"/.extraheader", "AUTHORIZATION: basic "+checkout.BasicAuth(githubtest.Token))
 	s.env = append(s.env, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
 	s.run(result.Fail)
 	says(t, "summary", w.run(result.Error, "github-token=expired").summary, "contents: read")
@@ -196,14 +197,14 @@ func TestSecretsAndCommandsReachNoOutput(t *testing.T) {
 		"log": strings.ReplaceAll(s.log, mask, ""), "summary": s.summary, "API": string(posted),
 		"result": read(t, s.outputs["result-file"]), "SARIF": read(t, s.outputs["sarif-file"]),
 	} {
-		says(t, name, text, "It holds", "!canary", "!"+basicAuth(githubtest.Token), "!##[")
+		says(t, name, text, "It holds", "!canary", "!"+checkout.BasicAuth(githubtest.Token), "!##[")
 	}
 	says(t, "outputs", read(t, filepath.Join(s.temp, "output")), "!canary")
 	says(t, "comment", w.comment(), "!<img", "!@everyone")
 	if forged := regexp.MustCompile(`(?m)^\s*::error::forged`).FindString(s.log); forged != "" {
 		t.Errorf("a policy wrote a workflow command:\n%s", s.log)
 	}
-	basic := basicAuth(githubtest.Token)
+	basic := checkout.BasicAuth(githubtest.Token)
 	says(t, "Terraform's environment", read(t, spyLog), "SPY_LOG=", "!"+githubtest.Token, "!"+basic, "!"+githubtest.OIDCBearer, "!canaryRuntimeToken", "!GITHUB_OUTPUT")
 	says(t, "git's configuration", read(t, filepath.Join(s.workspace, ".git", "config")), "!"+githubtest.Token, "!"+basic)
 }
