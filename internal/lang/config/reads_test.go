@@ -114,3 +114,20 @@ func TestReadsGivesUpAsAnything(t *testing.T) {
 		t.Errorf("reads %q", got)
 	}
 }
+
+func BenchmarkReads(b *testing.B) {
+	for _, resources := range []int{500, 5000} {
+		var source strings.Builder
+		for i := range resources {
+			fmt.Fprintf(&source, "resource \"a\" \"r%d\" {\n  name = \"${a.r%d.id}-x\"\n  tags = { a = file(\"../d/%d\") }\n}\n", i, i/2, i)
+		}
+		dir := testenv.Dir(b, "-- main.tf --\n"+source.String())
+		loader := &config.Loader{WorkDir: dir}
+		loader.Reads(dir, nil) // the files are parsed once, for the plan too
+		b.Run(fmt.Sprint(resources), func(b *testing.B) {
+			for b.Loop() {
+				loader.Reads(dir, nil)
+			}
+		})
+	}
+}
