@@ -99,7 +99,7 @@ var stackMistakes = []struct{ components, deployments, want string }{
 	{`removed {;for_each = {};from = component.a;source = "./empty";}`, "", `does not use each`},
 	{"", `deployment "d" { destory = true }`, `a.tfdeploy.hcl:1 .*Did you mean "destroy"`},
 	{"", `deployment "d" { destroy = "maybe" }`, `Invalid destroy`},
-	{"", `deployment "d" { inputs = { x = var.y } }`, `cannot use "var"`},
+	{"", `deployment "d" { inputs = { x = var.y } }`, `has no "var"`},
 	{"", `deployment "d" { inputs = { x = identity_token.aws.jwt } }`, `identity_token.aws is not declared`},
 	{"", `locals { a = local.a };deployment "d" { inputs = local.a }`, `Cycle`},
 	{`variable "region" { type = string }`, `deployment "d" { inputs = { regoin = "x" } }`, `warning .*Did you mean "region"`},

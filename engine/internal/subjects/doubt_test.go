@@ -19,23 +19,24 @@ func TestSizesThatAreNotKnown(t *testing.T) {
 	sizes := func(r *result.Resource) string { return dotted(r.MayShrink) + "|" + dotted(r.MayGrow) }
 	want := map[string]string{
 		"terraform_data.set": "input.ids|", "terraform_data.list": "|", "terraform_data.unknown_first": "|",
-		"aws_db_subnet_group.one": "|", "aws_db_subnet_group.two": "subnet_ids|", "aws_vpc_dhcp_options.list": "ntp_servers|",
+		"aws_db_subnet_group.two": "|", // the older SDK makes all of it unknown
 		`aws_security_group.ports["same"]`: "ingress|", `aws_security_group.ports["different"]`: "|",
 		`aws_security_group.uncounted["alone"]`: "|", `aws_security_group.uncounted["beside"]`: "ingress|ingress",
 	}
 	b := f.withFiles()
 	b.expect(sizes, want)
 	b.expect(func(r *result.Resource) string { return dotted(r.Unknown) }, map[string]string{
-		`aws_security_group.uncounted["alone"]`: "ingress", `aws_security_group.uncounted["beside"]`: "ingress.0",
+		`aws_security_group.uncounted["alone"]`: "ingress", `aws_security_group.uncounted["beside"]`: "ingress.1",
 	})
+	b.expect(func(r *result.Resource) string { return dotted(r.Unknown) }, map[string]string{"aws_db_subnet_group.two": "subnet_ids"})
 
 	want["terraform_data.list"], want[`aws_security_group.uncounted["alone"]`] = "input|", "ingress|ingress"
 	f.withoutFiles().expect(sizes, want)
 
-	schema := cty.Object(map[string]cty.Type{"subnet_ids": cty.Set(cty.String), "ntp_servers": cty.List(cty.String)})
-	f.build(Unit{ResourceType: func(_, _ string) cty.Type { return schema }}).expect(sizes, map[string]string{
-		"aws_db_subnet_group.two": "subnet_ids|", "aws_vpc_dhcp_options.list": "|",
-	})
+	for want, ty := range map[string]cty.Type{"ingress|": cty.Set(cty.EmptyObject), "|": cty.List(cty.EmptyObject)} {
+		schema := func(_, _ string) cty.Type { return cty.Object(map[string]cty.Type{"ingress": ty}) }
+		f.build(Unit{ResourceType: schema}).expect(sizes, map[string]string{`aws_security_group.ports["same"]`: want})
+	}
 }
 
 func TestThePlanWinsOverItsFiles(t *testing.T) {
