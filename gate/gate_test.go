@@ -158,3 +158,13 @@ func TestFindingsThatDifferOnlyInASecretKeepTheirOwnIDs(t *testing.T) {
 		t.Errorf("ids %v and %v", first, second)
 	}
 }
+
+func TestSettingsWithBareCRsAreRefused(t *testing.T) {
+	o := planOptions(t, strictPolicy)
+	if err := os.WriteFile(filepath.Join(o.Dir, ".stackgate.hcl"), []byte("# Ours.\rforks = \"fail\"\r"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Check(t.Context(), o); err == nil || !strings.Contains(err.Error(), "bare CR") {
+		t.Errorf("got %v", err)
+	}
+}
