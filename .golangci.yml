@@ -70,6 +70,7 @@ linters:
           files: ["${config-path}/gate/internal/work/**", "!$test"]
           allow:
             - github.com/stackgate/stackgate/gate/internal/work
+            - github.com/stackgate/stackgate/gate/internal/project
             - github.com/stackgate/stackgate/engine$
             - github.com/stackgate/stackgate/engine/result
             - github.com/stackgate/stackgate/internal/
