@@ -56,6 +56,26 @@ func TestARunawayPolicyIsStoppedAndNamed(t *testing.T) {
 	}
 }
 
+func TestAPolicyIsNotStoppedForTheMemoryOfAnother(t *testing.T) {
+	limited := func(code string) *policy.Set {
+		options := one("resource", code).options(t)
+		options.Limits = policy.Limits{Memory: 16 << 20, Time: time.Minute}
+		return load(t, options)
+	}
+	greedy := limited(`deny contains "no" if count([[a, b] | some a in numbers.range(1, 9999); some b in numbers.range(1, 9999)]) == 0`)
+	slow := limited(`deny contains "found" if { all := numbers.range(1, 600); some a in all; some b in all; a + b == 1200 }`)
+	d := deployment(resource("t.a", `{}`))
+	stopped := make(chan string)
+	go func() {
+		_, diags := greedy.Evaluate(t.Context(), d)
+		stopped <- describe(diags)
+	}()
+	findings, diags := slow.Evaluate(t.Context(), d)
+	if mustContain(t, <-stopped, "16 MiB"); outcomes(findings) != "deny" || len(diags) > 0 {
+		t.Errorf("got %s %s", outcomes(findings), describe(diags))
+	}
+}
+
 func TestCancellingIsAnError(t *testing.T) {
 	set := load(t, one("resource", `deny contains "no" if { `+endless+` }`).options(t))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)

@@ -104,10 +104,10 @@ func deploymentViews(d *result.Deployment, r *route) map[*result.Deployment]*vie
 func (s *Set) run(ctx context.Context, b batch, budget *atomic.Int64) ([]result.Finding, error) {
 	skipped := map[*Policy]bool{}
 	for {
-		j := &judge{}
-		spent := int64(0)
+		var j *judge
+		var spent int64
 		err := s.box.Watch(ctx, b.items, func(w *sandbox.Watch) error {
-			j.watch = w
+			j, spent = &judge{watch: w}, 0
 			counted := 0
 			more := func() bool {
 				spent, counted = spent+weight(j.findings[counted:]), len(j.findings)

@@ -20,6 +20,7 @@ import (
 func (s *Set) Explain(ctx context.Context, d *result.Deployment, name, address string) (string, error) {
 	var sections []string
 	err := s.box.Watch(ctx, len(d.Input().Resources), func(w *sandbox.Watch) error {
+		sections = nil
 		for _, p := range s.policies {
 			if p.Name != name {
 				continue

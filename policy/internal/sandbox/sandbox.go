@@ -112,22 +112,31 @@ type Program struct {
 }
 
 // Compile compiles the files, which it does not change, with extra built-ins
-// by name. The program is nil if there are errors.
-func (s *Sandbox) Compile(ctx context.Context, files []*source.File, extra map[string]*topdown.Builtin) (*Program, []result.Diagnostic) {
+// by name. rewrites may change the compiler's copies, once their references are
+// resolved. The program is nil if there are errors.
+func (s *Sandbox) Compile(ctx context.Context, files []*source.File, extra map[string]*topdown.Builtin, rewrites ...func(map[string]*ast.Module)) (*Program, []result.Diagnostic) {
 	modules := make(map[string]*ast.Module, len(files))
 	for _, f := range files {
 		modules[f.Name] = f.Module
 	}
-	compiler := ast.NewCompiler().
-		WithCapabilities(s.capabilities(extra)).
-		WithEnablePrintStatements(s.config.Print != nil).
-		WithPathConflictsCheck(s.hasData).
-		WithSkipStages(ast.StageBuildRequiredCapabilities)
+	rewrite := ast.CompilerStageDefinition{Name: "Rewrite", MetricName: "compile_stage_rewrite", Stage: func(c *ast.Compiler) *ast.Error {
+		for _, change := range rewrites {
+			change(c.Modules)
+		}
+		return nil
+	}}
+	var compiler *ast.Compiler
 	// A short limit on one evaluation is not meant for the compiler.
 	patient := *s
 	patient.config.Time = max(s.config.Time, defaultTime)
 	err := patient.Watch(ctx, len(files), func(w *Watch) error {
 		w.Begin("Compiling the policies")
+		compiler = ast.NewCompiler().
+			WithCapabilities(s.capabilities(extra)).
+			WithEnablePrintStatements(s.config.Print != nil).
+			WithPathConflictsCheck(s.hasData).
+			WithStageAfterID(ast.StageResolveRefs, rewrite).
+			WithSkipStages(ast.StageBuildRequiredCapabilities)
 		compiler.Compile(modules)
 		return nil
 	})

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/metrics"
@@ -25,6 +26,8 @@ type Stopped struct {
 	// Name is what Begin was last told.
 	Name   string
 	reason string
+	// heapGrew is set if the limit was that on memory.
+	heapGrew bool
 }
 
 func (s *Stopped) Error() string {
@@ -71,13 +74,29 @@ func (w *Watch) Cancel() { w.cancelled.Store(true) }
 // Cancelled reports whether the evaluation must stop.
 func (w *Watch) Cancelled() bool { return w.cancelled.Load() }
 
+// heapUse is shared by the Watches that are running. Go measures only the heap of the
+// whole process, so a Watch must hold it alone to know that the growth is its own.
+var heapUse sync.RWMutex
+
 // Watch runs work under the limits and returns its error, a *Stopped, or the
 // context's error. items is the number of resources in one input, for which it
 // allows more time. Build large inputs beforehand, or they count as the policy's memory.
 //
 // Not every built-in can be interrupted, so work runs in a goroutine that may
 // outlive the call. After an error, do not read what work writes.
+// If the heap grows too much, work is stopped and called again alone, so it must start afresh.
 func (s *Sandbox) Watch(ctx context.Context, items int, work func(*Watch) error) error {
+	ended, err := s.watch(ctx, heapUse.RLocker(), items, work)
+	if stopped, ok := errors.AsType[*Stopped](err); ok && stopped.heapGrew && ended {
+		_, err = s.watch(ctx, &heapUse, items, work)
+	}
+	return err
+}
+
+// watch also reports whether work has returned.
+func (s *Sandbox) watch(ctx context.Context, turn sync.Locker, items int, work func(*Watch) error) (ended bool, err error) {
+	turn.Lock()
+	defer turn.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := &Watch{ctx: ctx, memory: s.config.Memory}
@@ -91,7 +110,7 @@ func (s *Sandbox) Watch(ctx context.Context, items int, work func(*Watch) error)
 		var stop error
 		select {
 		case err := <-done:
-			return err
+			return true, err
 		case <-ctx.Done():
 			stop = context.Cause(ctx)
 		case <-ticker.C:
@@ -102,11 +121,12 @@ func (s *Sandbox) Watch(ctx context.Context, items int, work func(*Watch) error)
 			cancel()
 			select {
 			case <-done:
+				ended = true
 			case <-time.After(grace):
 			}
 			// What it leaves behind would otherwise widen the next evaluation's limit.
 			runtime.GC()
-			return stop
+			return ended, stop
 		}
 	}
 }
@@ -157,7 +177,7 @@ func (m *monitor) check() error {
 	if _, now := m.watch.current(); now != count || live < m.base+limit {
 		return nil
 	}
-	return &Stopped{Name: name, reason: fmt.Sprintf("took more than %d MiB of memory", limit>>20)}
+	return &Stopped{Name: name, reason: fmt.Sprintf("took more than %d MiB of memory", limit>>20), heapGrew: true}
 }
 
 func heap() (allocated, live uint64) {
