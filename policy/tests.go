@@ -16,6 +16,7 @@ import (
 	"github.com/stackgate/stackgate/policy/internal/compat"
 	"github.com/stackgate/stackgate/policy/internal/native"
 	"github.com/stackgate/stackgate/policy/internal/regotest"
+	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
 )
 
@@ -38,16 +39,20 @@ func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, 
 	files := filesOf(config.Folders)
 	// A policy that check would refuse must not look sound here.
 	_, problems := native.Load(ctx, config.Sandbox, files, false)
-	// Tests bring their own data, so a warning that there is none would mislead.
-	problems = slices.DeleteFunc(problems, func(d result.Diagnostic) bool { return d.Severity != result.SeverityError })
 	groups, more := compat.TestGroups(config)
 	if diags = slices.Concat(diags, problems, more); result.HasErrors(diags) {
 		return nil, diags
 	}
 	own := slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return !source.IsNative(f.Module) })
-	for _, g := range append(groups, compat.TestGroup{Own: own, Files: source.Closure(own, files), Sandbox: config.Sandbox}) {
-		diags = append(diags, r.group(ctx, g)...)
+	for _, g := range groups {
+		diags = append(diags, r.group(ctx, g, func(files []*source.File) (*sandbox.Program, []result.Diagnostic) {
+			return g.Sandbox.Compile(ctx, files, g.Builtins)
+		})...)
 	}
+	diags = append(diags, r.group(ctx, compat.TestGroup{Own: own, Files: source.Closure(own, files), Sandbox: config.Sandbox},
+		func(files []*source.File) (*sandbox.Program, []result.Diagnostic) {
+			return native.Compile(ctx, config.Sandbox, files, true)
+		})...)
 	if len(r.report.Tests) == 0 && !result.HasErrors(diags) {
 		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, and none was found or chosen."))
 	}
@@ -85,12 +90,12 @@ func (r *testRun) printed() []string {
 	return output
 }
 
-func (r *testRun) group(ctx context.Context, g compat.TestGroup) []result.Diagnostic {
+func (r *testRun) group(ctx context.Context, g compat.TestGroup, compile func([]*source.File) (*sandbox.Program, []result.Diagnostic)) []result.Diagnostic {
 	tests, files := regotest.Find(g.Own, g.Files)
 	if len(tests) == 0 {
 		return nil
 	}
-	program, diags := g.Sandbox.Compile(ctx, files, g.Builtins)
+	program, diags := compile(files)
 	if program == nil {
 		return diags
 	}

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -154,6 +155,61 @@ func TestUnknownsOutsideAfter(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c.body, got, c.want)
 		} else if c.says != "" {
 			mustContain(t, findings[0].Message, "depends on "+c.says)
+		}
+	}
+}
+
+func TestWhatADeferredResourceLeavesOpen(t *testing.T) {
+	for want, bodies := range map[string][]string{
+		"unknown": {
+			`endswith(r.address, "[0].t.a")`, `r.module == "module.m[0]"`, `contains(r.address, "prod")`, `startswith(r.address, "module.m[0]")`,
+			`input.changes.add > 10`, `input.changes.add == 1`, `input.changes.total > 10`, `count(input.resources) > 2`,
+			`count(input.resources[0].referrers) > 0`,
+		},
+		"pass": {
+			`r.address == "t.b"`, `startswith(r.address, "module.n")`, `endswith(r.address, ".b")`, `r.module == ""`,
+			`input.changes.add == 0`, `input.changes.remove > 0`, `count(input.resources) == 0`,
+		},
+		"deny": {
+			`startswith(r.address, "module.m[")`, `endswith(r.address, ".t.a")`, `contains(r.address, "t.a")`, `r.module != ""`,
+			`input.changes.add + input.changes.remove > 0`, `input.changes.defer == 1`, `count(input.resources) > 0`,
+		},
+	} {
+		for _, body := range bodies {
+			known, r := resource(`t.known["[*]"]`, `{}`), resource("t.a", `{}`)
+			r.Address, r.Module, r.Deferred = "module.m[*].t.a", "module.m[*]", true
+			known.Referrers = []result.Referrer{{Address: r.Address, Of: r}}
+			kind, code, d := "deployment", `deny contains "no" if { `+body+` }`, deployment(known, r)
+			if d.Stateless = true; !strings.Contains(body, "input.") {
+				kind, code, d = "resource", `deny contains concat(" ", ["At", r.address]) if { r := input; `+body+` }`, deployment(r)
+			}
+			findings := evaluate(t, load(t, one(kind, code).options(t)), d)
+			if got := outcomes(findings); got != want {
+				t.Errorf("%s: got %s, want %s", body, got, want)
+			} else if kind == "resource" && want != "pass" {
+				mustContain(t, findings[0].Message, "At module.m[*].t.a")
+			}
+		}
+	}
+}
+
+func TestASetThatMayShrink(t *testing.T) {
+	for want, bodies := range map[string][]string{
+		"unknown": {`count(a.ids) < 3`, `a.ids[0] == "a"`, `count(a.rules) == 3`, `count([1 | some _ in a.ids]) == 3`, `count(a.more) > 5`, `count(a.more) > 1`},
+		"pass":    {`count(a.ids) == 0`, `count(a.ids) > 3`, `count(a.rules) < 2`, `some r in a.rules; r.port == 80`},
+		"deny": {
+			`count(a.ids) > 0`, `"a" in a.ids`, `count(a.rules) >= 2`, `some i; a.rules[i].port == 22; a.rules[i].cidr == "all"`,
+			`some i, j; a.rules[i].port == 22; a.rules[j].port == 443; i != j`, `"a" in a.more`,
+		},
+	} {
+		for _, body := range bodies {
+			r := resource("t.a", `{"ids": ["a", "?", "?"], "more": ["a", "?"],
+				"rules": [{"port": 443, "cidr": "?"}, {"port": 443, "cidr": "?"}, {"port": 22, "cidr": "all"}]}`)
+			r.MayShrink, r.MayGrow = []result.Path{{"ids"}, {"rules"}, {"more"}}, []result.Path{{"more"}}
+			set := load(t, one("resource", `deny contains "no" if { a := input.after; `+body+` }`).options(t))
+			if got := outcomes(evaluate(t, set, deployment(r))); got != want {
+				t.Errorf("%s: got %s, want %s", body, got, want)
+			}
 		}
 	}
 }

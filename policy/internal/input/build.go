@@ -47,7 +47,10 @@ func (b *Builder) Provider(p *result.Provider, shape *jsonast.Shape) (Input, err
 
 // Module builds the input of module policies.
 func (b *Builder) Module(m *result.Module, shape *jsonast.Shape) (Input, error) {
-	return b.finish(b.encoded(m, shape), nil)
+	var g gaps
+	g.keys(nil, shape, "address", m.Address, "")
+	g.context(nil, m.Context, shape)
+	return b.finish(b.encoded(m, shape), g)
 }
 
 // Deployment builds the input of deployment policies.
@@ -78,8 +81,8 @@ func (b *Builder) resource(r *result.Resource, shape *jsonast.Shape) *ast.Term {
 	o.text("module", r.Module)
 	o.text("action", string(r.Action))
 	o.add("index", func(s *jsonast.Shape) *ast.Term { return b.raw(r.Index, s) })
-	o.add("before", func(s *jsonast.Shape) *ast.Term { return b.raw(r.Before, s) })
-	o.add("after", func(s *jsonast.Shape) *ast.Term { return b.raw(r.After, s) })
+	o.add("before", func(s *jsonast.Shape) *ast.Term { return b.raw(r.Before, withSets(s, r)) })
+	o.add("after", func(s *jsonast.Shape) *ast.Term { return b.raw(r.After, withSets(s, r)) })
 	o.add("unknown", func(s *jsonast.Shape) *ast.Term { return array(r.Unknown, s, path) })
 	o.add("deferred", func(*jsonast.Shape) *ast.Term { return ast.InternedTerm(r.Deferred) })
 	o.add("referrers", func(s *jsonast.Shape) *ast.Term { return array(r.Referrers, s, b.referrer) })
@@ -95,7 +98,7 @@ func (b *Builder) referrer(r result.Referrer, shape *jsonast.Shape) *ast.Term {
 	o.text("address", r.Address)
 	o.text("type", r.Type)
 	o.text("attribute", r.Attribute)
-	o.add("after", func(s *jsonast.Shape) *ast.Term { return b.raw(r.After, s) })
+	o.add("after", func(s *jsonast.Shape) *ast.Term { return b.raw(r.After, withSets(s, r.Of)) })
 	return ast.ObjectTerm(o.items...)
 }
 

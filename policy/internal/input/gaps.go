@@ -17,11 +17,22 @@ import (
 // names the object in messages unless it is the subject itself.
 type gaps []tristate.Gap
 
-func (g *gaps) add(at []any, kind tristate.GapKind, name, owner string) {
+func (g *gaps) add(at []any, kind tristate.GapKind, name, owner string) *gap {
 	if owner != "" {
 		name += " of " + owner
 	}
 	*g = append(*g, tristate.Gap{Path: at, Kind: kind, Cause: tristate.Cause{Name: name}})
+	return (*gap)(&(*g)[len(*g)-1])
+}
+
+// gap is the one that was just added.
+type gap tristate.Gap
+
+// about points a gap at an attribute, if that is the subject's own.
+func (g *gap) about(attribute result.Path, owner string) {
+	if owner == "" {
+		g.Cause.Attribute = Attribute(attribute)
+	}
 }
 
 func below(at []any, steps ...any) []any { return append(slices.Clip(at), steps...) }
@@ -32,32 +43,57 @@ func (g *gaps) field(at []any, shape *jsonast.Shape, name, owner string) {
 	}
 }
 
-// attributes adds the unknown paths into before, after or config.
+// attributes adds the unknown paths into before, after or config, of which shape is what is read.
 func (g *gaps) attributes(at []any, shape *jsonast.Shape, section string, paths []result.Path, owner string) {
-	shape = shape.Field(section)
 	for _, p := range paths {
 		if shape.At(p) == nil {
 			continue
 		}
-		attribute := Attribute(p)
-		name := attribute
+		name := Attribute(p)
 		if section == "before" || len(p) == 0 {
 			name = Attribute(below([]any{section}, p...))
 		}
-		g.add(below(below(at, section), p...), tristate.UnknownValue, name, owner)
-		if owner == "" {
-			(*g)[len(*g)-1].Cause.Attribute = attribute
+		g.add(below(below(at, section), p...), tristate.UnknownValue, name, owner).about(p, owner)
+	}
+}
+
+// withSets widens what is read of a resource's attributes, if that takes in a set that may
+// shrink. Whether its members can coincide depends on all of their parts.
+func withSets(shape *jsonast.Shape, r *result.Resource) *jsonast.Shape {
+	if r != nil && slices.ContainsFunc(r.MayShrink, func(p result.Path) bool { return shape.At(p) != nil }) {
+		return jsonast.Whole
+	}
+	return shape
+}
+
+// planned adds what is not known of a resource's planned attributes, which are in a section.
+func (g *gaps) planned(at []any, r *result.Resource, shape *jsonast.Shape, section, owner string) {
+	shape = shape.Field(section)
+	g.attributes(at, withSets(shape, r), section, r.Unknown, owner)
+	for _, set := range r.MayShrink {
+		if shape.At(set) == nil {
+			continue
+		}
+		path, name := below(below(at, section), set...), "the membership of "+Attribute(set)
+		g.add(path, tristate.SetMembers, name, owner).about(set, owner)
+		for _, p := range r.Unknown {
+			if len(p) == len(set)+1 && slices.Equal(p[:len(set)], set) && slices.ContainsFunc(r.MayGrow, func(o result.Path) bool { return slices.Equal(o, set) }) {
+				g.add(below(path, p[len(set)]), tristate.AnyNumber, name, owner).about(set, owner)
+			}
 		}
 	}
 }
 
 func (g *gaps) resource(at []any, r *result.Resource, shape *jsonast.Shape, owner string) {
 	if len(r.After) == 0 && (r.Action == result.Delete || r.Action == result.Forget) {
-		g.attributes(at, shape, "before", r.Unknown, owner)
+		g.planned(at, r, shape, "before", owner)
 	} else {
-		g.attributes(at, shape, "after", r.Unknown, owner)
+		g.planned(at, r, shape, "after", owner)
 	}
-	g.attributes(at, shape, "before", r.BeforeUnknown, owner)
+	g.attributes(at, shape.Field("before"), "before", r.BeforeUnknown, owner)
+	g.keys(at, shape, "address", r.Address, owner)
+	g.keys(at, shape, "module", r.Module, owner)
+	g.context(at, r.Context, shape)
 	if r.IndexUnknown {
 		g.field(at, shape, "index", owner)
 	}
@@ -79,9 +115,11 @@ func (g *gaps) referrers(at []any, r *result.Resource, shape *jsonast.Shape, own
 			continue
 		}
 		if len(ref.After) > 0 {
-			g.attributes(below(at, i), shape, "after", ref.Of.Unknown, ref.Address)
+			g.planned(below(at, i), ref.Of, shape, "after", ref.Address)
 		}
-		if ref.Of.IndexUnknown {
+		g.keys(below(at, i), shape, "address", ref.Address, ref.Address)
+		// Within one instance of a module, whichever that is, the referrer is there.
+		if end := lastUnknownKey(ref.Address); ref.Of.IndexUnknown || !strings.HasPrefix(r.Address, ref.Address[:end]) {
 			g.add(below(at, i), tristate.AnyNumber, "the number of instances", ref.Address)
 		}
 	}
@@ -91,7 +129,13 @@ func (g *gaps) referrers(at []any, r *result.Resource, shape *jsonast.Shape, own
 }
 
 func (g *gaps) provider(at []any, p *result.Provider, shape *jsonast.Shape, owner string) {
-	g.attributes(at, shape, "config", p.Unknown, owner)
+	g.attributes(at, shape.Field("config"), "config", p.Unknown, owner)
+	g.keys(at, shape, "address", p.Address, owner)
+	if p.Address == "" { // state does not show which instance it was
+		for _, name := range []string{"address", "alias", "literal", "unknown"} {
+			g.field(at, shape, name, owner)
+		}
+	}
 	if p.KeyUnknown {
 		g.field(at, shape, "key", owner)
 	}
@@ -109,7 +153,7 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 				owner += " in " + r.Context.Component
 			}
 			g.resource(at, r, s, owner)
-			if r.IndexUnknown {
+			if anyNumber(r) {
 				g.add(at, tristate.AnyNumber, "the number of instances", owner)
 			}
 		}
@@ -126,12 +170,8 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 			}
 		}
 	}
-	if i := slices.IndexFunc(in.Resources, func(r *result.Resource) bool { return r.MayReplace }); i >= 0 {
-		for _, count := range []string{"add", "change", "remove", "total"} {
-			if shape.Field("changes").Field(count) != nil {
-				g.add([]any{"changes", count}, tristate.UnknownValue, "the action", in.Resources[i].Address)
-			}
-		}
+	if s := shape.Field("changes"); s != nil {
+		g.changes(d, in, s)
 	}
 }
 

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/policy/internal/message"
 	"github.com/stackgate/stackgate/policy/internal/tristate"
 )
 
@@ -21,12 +23,12 @@ type answer struct {
 	err       error
 }
 
-type message struct {
+type wording struct {
 	text, attribute string
 }
 
 type denial struct {
-	message
+	wording
 	level result.Level
 }
 
@@ -40,8 +42,8 @@ type undecided struct {
 
 func (a answer) passes() bool { return len(a.denials) == 0 && a.undecided == nil && a.err == nil }
 
-func readMessage(member *ast.Term) (message, error) {
-	var m message
+func readMessage(member *ast.Term) (wording, error) {
+	var m wording
 	text := member
 	if object, ok := member.Value.(ast.Object); ok {
 		if text = object.Get(ast.InternedTerm("msg")); text == nil {
@@ -52,7 +54,9 @@ func readMessage(member *ast.Term) (message, error) {
 			if !ok {
 				return m, fmt.Errorf("an attribute of type %s", ast.ValueName(attribute.Value))
 			}
-			m.attribute = string(name)
+			if !strings.Contains(string(name), message.Unset) {
+				m.attribute = string(name)
+			}
 		}
 	}
 	s, ok := text.Value.(ast.String)
@@ -94,7 +98,7 @@ func (s *messageSet) misshapen(what string) error {
 // findings words an answer. before is the answer for the subject as it was, if it was.
 func (a answer) findings(p *Policy, before answer, subject result.Finding, at result.Locator) []result.Finding {
 	var findings []result.Finding
-	add := func(outcome result.Outcome, level result.Level, m message, existing bool) {
+	add := func(outcome result.Outcome, level result.Level, m wording, existing bool) {
 		f := subject
 		f.Rule, f.OnUnknown, f.Outcome, f.Level = p.Name, p.OnUnknown, outcome, level
 		f.Message, f.Attribute, f.Existing = m.text, m.attribute, existing
@@ -105,18 +109,19 @@ func (a answer) findings(p *Policy, before answer, subject result.Finding, at re
 		findings = append(findings, f)
 	}
 	if a.err != nil {
-		add(result.OutcomeError, p.Level, message{text: fmt.Sprintf("The policy %s failed: %v.", p.Name, a.err)}, false)
+		add(result.OutcomeError, p.Level, wording{text: fmt.Sprintf("The policy %s failed: %v.", p.Name, a.err)}, false)
 		return findings
 	}
-	old := make(map[string]bool, len(before.denials))
+	// Only a denial that was sure before proves that one is not new.
+	old := make(map[string]result.Level, len(before.denials))
 	for _, d := range before.denials {
-		old[d.text] = true
+		old[d.text] = cmp.Or(old[d.text], d.level)
 	}
 	for _, d := range a.denials {
-		add(result.OutcomeDeny, d.level, d.message, old[d.text])
+		add(result.OutcomeDeny, d.level, d.wording, old[d.text] == d.level)
 	}
 	if u := a.undecided; u != nil {
-		existing := before.undecided != nil && before.undecided.message() == u.message()
+		existing := before.undecided != nil && before.undecided.level == u.level && before.undecided.message() == u.message()
 		// A policy that denies has answered, unless the open question could weigh more.
 		if !slices.ContainsFunc(findings, func(f result.Finding) bool {
 			return (f.Level == u.level || u.level == result.Advisory) && (existing || !f.Existing)
@@ -127,9 +132,9 @@ func (a answer) findings(p *Policy, before answer, subject result.Finding, at re
 	return findings
 }
 
-func (u *undecided) message() message {
+func (u *undecided) message() wording {
 	const named = 3
-	var m message
+	var m wording
 	var names []string
 	for _, c := range u.causes {
 		if m.attribute == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/policy/internal/input"
 	"github.com/stackgate/stackgate/policy/internal/jsonast"
+	"github.com/stackgate/stackgate/policy/internal/message"
 	"github.com/stackgate/stackgate/policy/internal/reads"
 	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
@@ -37,6 +38,8 @@ type Policy struct {
 	OnUnknown result.OnUnknown
 	Builtin   bool
 	At        result.Position
+	// MissingData are errors if the policy is to run, though not in a test, which brings its own.
+	MissingData []result.Diagnostic
 
 	program *sandbox.Program
 	// sets are deny and warn, as far as it has them, in that order.
@@ -79,11 +82,11 @@ func Load(ctx context.Context, box *sandbox.Sandbox, files []*source.File, built
 	if len(roots) == 0 {
 		return nil, diags
 	}
-	program, problems := box.Compile(ctx, source.Closure(roots, files), nil)
+	program, problems := Compile(ctx, box, source.Closure(roots, files), false)
 	if program == nil {
 		return nil, append(diags, problems...)
 	}
-	l := loader{program: program, analyzer: reads.New(program.Compiler), diags: diags}
+	l := loader{program: program, analyzer: reads.New(program.Compiler), diags: append(diags, problems...)}
 	packages := byPackage(roots, program.Compiler)
 	var policies []*Policy
 	for _, pkg := range packages {
@@ -97,8 +100,25 @@ func Load(ctx context.Context, box *sandbox.Sandbox, files []*source.File, built
 		l.checkIdle(pkg)
 		l.checkInherited(pkg)
 	}
-	l.checkDataRefs()
-	return policies, withoutRepeats(l.diags)
+	l.checkDataRefs(policies)
+	return policies, WithoutRepeats(l.diags)
+}
+
+// Compile compiles native policies so that a message which quotes an unset attribute still
+// denies. mocked is for tests, whose inputs may lack any field.
+func Compile(ctx context.Context, box *sandbox.Sandbox, files []*source.File, mocked bool) (*sandbox.Program, []result.Diagnostic) {
+	program, problems := box.Compile(ctx, files, nil, func(modules map[string]*ast.Module) { message.Rewrite(modules, mocked) })
+	if program != nil {
+		return program, problems
+	}
+	// Errors must speak of what the author wrote.
+	program, diags := box.Compile(ctx, files, nil)
+	if program != nil {
+		diags = append(diags, result.Warningf(result.Position{File: problems[0].File, Line: problems[0].Line}, "Policies may lose denials",
+			"This rule's message could not be told from its conditions (%s), so any message that quotes an unset attribute passes. "+
+				"Give the message's variables their values on lines of their own.", problems[0].Detail))
+	}
+	return program, diags
 }
 
 // regoPackage is the files of one package.
@@ -199,7 +219,8 @@ func (l *loader) policy(pkg *regoPackage) *Policy {
 	return p
 }
 
-func withoutRepeats(diags []result.Diagnostic) []result.Diagnostic {
+// WithoutRepeats drops the diagnostics that a helper would give once for each of its users.
+func WithoutRepeats(diags []result.Diagnostic) []result.Diagnostic {
 	seen := map[result.Diagnostic]bool{}
 	return slices.DeleteFunc(diags, func(d result.Diagnostic) bool {
 		repeated := seen[d]

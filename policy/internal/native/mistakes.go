@@ -42,11 +42,18 @@ func checkRoots(files []*source.File) []result.Diagnostic {
 func (l *loader) checkIdle(pkg *regoPackage) {
 	kind, _ := pkg.kindAndName()
 	hasVerdict := len(pkg.rules("deny"))+len(pkg.rules("warn")) > 0
+	// A helper that words a message may be reached only through its copy, which has its location.
+	reached := map[*ast.Location]bool{}
+	for _, m := range pkg.compiled {
+		for _, rule := range m.Rules {
+			reached[rule.Location] = reached[rule.Location] || l.analyzer.Reached(rule)
+		}
+	}
 	used := false
 	var idle []*ast.Rule
 	for _, m := range pkg.compiled {
 		for _, rule := range m.Rules {
-			if l.analyzer.Reached(rule) {
+			if reached[rule.Location] {
 				used = true
 			} else if len(rule.Head.Args) == 0 && !isData(rule) && !slices.ContainsFunc(m.Rules, regotest.IsTest) {
 				idle = append(idle, rule)

@@ -42,7 +42,7 @@ func (s *Set) checkSpelling(d *result.Deployment) []result.Diagnostic {
 			sp.attributes(p)
 		}
 	}
-	return withoutRepeats(sp.diags)
+	return WithoutRepeats(sp.diags)
 }
 
 // shapesOf returns what each provider that has the resource type says of it.

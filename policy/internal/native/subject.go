@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -25,11 +26,14 @@ func priorAnswer[S any](subject, prior *S, now answer, ask func(*S) answer) answ
 	case subject:
 		return now
 	}
-	return ask(prior)
+	if before := ask(prior); before.err == nil {
+		return before
+	}
+	return answer{}
 }
 
 func (j *judge) resource(r *result.Resource, route *route) {
-	var v *view
+	var v, was *view
 	for _, p := range route.policies {
 		var a answer
 		if p.sees(r.Action) {
@@ -45,12 +49,37 @@ func (j *judge) resource(r *result.Resource, route *route) {
 			continue
 		}
 		before := priorAnswer(r, r.Prior, a, func(prior *result.Resource) answer {
-			return j.ask(p, newView(j.inputs.Resource(prior, p.shape))).moved(prior, r)
+			if was == nil {
+				was = newView(j.inputs.Resource(prior, route.shape))
+			}
+			if !r.MayReplace && j.looksAlike(p, v, was) {
+				return a
+			}
+			return j.ask(p, was).moved(prior, r)
 		})
+		// An open question about a referrer that changes reads as it did, but is about another value.
+		if before.undecided != nil && p.shape.Field("referrers") != nil && slices.ContainsFunc(r.Referrers, changesUnseen) {
+			before.undecided = nil
+		}
 		subject := about(r.Context, r.Address)
 		subject.Action, subject.Deposed = r.Action, r.Deposed
 		j.findings = append(j.findings, a.findings(p, before, subject, r.At)...)
 	}
+}
+
+func changesUnseen(r result.Referrer) bool {
+	return r.Of != nil && r.Of.Prior == nil && len(r.Of.Unknown) > 0
+}
+
+// looksAlike reports whether all that a policy reads of two inputs is known, and the same.
+func (j *judge) looksAlike(p *Policy, a, b *view) bool {
+	if a.err != nil || b.err != nil || a.reachesGap(p) || b.reachesGap(p) {
+		return false
+	}
+	j.key = p.shape.AppendKey(j.key[:0], a.Term)
+	n := len(j.key)
+	j.key = p.shape.AppendKey(j.key, b.Term)
+	return bytes.Equal(j.key[:n], j.key[n:])
 }
 
 // moved adds the denials as they would read at a new address, so that a move

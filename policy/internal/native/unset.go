@@ -17,8 +17,7 @@ import (
 
 // unsetTest is a test such as input.after.encrypted != true, which lets a
 // subject that leaves the attribute out go by. That is right for some
-// attributes, so it earns a warning, and only once it has happened. So does a
-// message that quotes the attribute, since it takes the denial with it.
+// attributes, so it earns a warning, and only once it has happened.
 type unsetTest struct {
 	read     reads.Read
 	happened atomic.Bool
@@ -28,7 +27,7 @@ func unsetTests(p *Policy, builtin bool) []*unsetTest {
 	var tests []*unsetTest
 	for _, r := range p.reads {
 		_, _, attribute := r.Path.Owner()
-		if (r.Skips || r.Quoted) && r.At != nil && !builtin && p.Kind != deploymentKind && len(attribute) > 0 && !reads.IsEach(attribute[len(attribute)-1]) {
+		if r.Skips && r.At != nil && !builtin && p.Kind != deploymentKind && len(attribute) > 0 && !reads.IsEach(attribute[len(attribute)-1]) {
 			tests = append(tests, &unsetTest{read: r})
 		}
 	}
@@ -45,18 +44,10 @@ func (j *judge) noteUnset(p *Policy, v *view) {
 		if gaps == nil {
 			continue
 		}
-		if in := tristate.WithGaps(v.Term, slices.Concat(gaps, v.Gaps)); j.mayAnswer(p, in) && (test.read.Skips || j.mustAnswer(p, in)) {
+		if j.mayAnswer(p, tristate.WithGaps(v.Term, slices.Concat(gaps, v.Gaps))) {
 			test.happened.Store(true)
 		}
 	}
-}
-
-// mustAnswer reports whether the policy denies or warns whatever fills the gaps.
-func (j *judge) mustAnswer(p *Policy, in tristate.Value) bool {
-	return slices.ContainsFunc(p.sets, func(set *messageSet) bool {
-		got, err := j.tracker(p.program).Members(set.path, in)
-		return err == nil && len(got.Sure) > 0
-	})
 }
 
 // missing finds where the steps lead to an attribute that is not set.
@@ -93,13 +84,7 @@ func isLoop(step string) bool {
 func (p *Policy) unsetWarnings() []result.Diagnostic {
 	var diags []result.Diagnostic
 	for _, test := range p.unset {
-		switch path := test.read.Path; {
-		case !test.happened.Load():
-		case test.read.Quoted:
-			diags = append(diags, result.Warningf(source.At(test.read.At), "Policy passes what is not set",
-				"%s passed a subject on which %v is not set, because the message quotes it and is undefined there. "+
-					"Quote object.get(%v, %q, \"not set\") instead.", p.Name, path, path[:len(path)-1], path[len(path)-1]))
-		default:
+		if path := test.read.Path; test.happened.Load() {
 			diags = append(diags, result.Warningf(source.At(test.read.At), "Policy passes what is not set",
 				"%s passed a subject on which %v is not set, because this test is undefined there. "+
 					"Say what not set means with object.get(%v, %q, default), or test for the value that you want: not %[2]v == value",

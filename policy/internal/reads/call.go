@@ -6,7 +6,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/stackgate/stackgate/policy/internal/jsonast"
-	"github.com/stackgate/stackgate/policy/internal/tristate"
 )
 
 func (w *walker) call(x *ast.Expr, operands []*ast.Term) {
@@ -27,20 +26,6 @@ func (w *walker) call(x *ast.Expr, operands []*ast.Term) {
 	}
 	if len(operands) == arity {
 		w.noteSkips(x, args)
-	} else if operator.String() == ast.Sprintf.Name || tristate.OnlyWords(w.current, x) {
-		w.noteQuoted(operands[:arity], at)
-	}
-}
-
-// noteQuoted looks at the values in the operands of a call that makes text of them.
-func (w *walker) noteQuoted(operands []*ast.Term, at *ast.Location) {
-	for _, name := range ast.ArrayTerm(operands...).Vars().Sorted() {
-		for _, o := range w.variables[name].origins {
-			negated := slices.Contains(w.negated, o.path.key())
-			if !o.mixed && (negated || !slices.Contains(w.present, o.path.key())) {
-				w.reads = append(w.reads, Read{Path: o.path, At: at, Quoted: true, Skips: negated})
-			}
-		}
 	}
 }
 

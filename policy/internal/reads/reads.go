@@ -52,8 +52,6 @@ type Read struct {
 	// Skips is set for a test such as x != true, which looks as if it held for
 	// an attribute that is not set, although it is undefined then.
 	Skips bool
-	// Quoted is set for a value that is formatted into a text, which is undefined without it.
-	Quoted bool
 	// Types are those that the resource or provider on the path is tested to have. Nil is any.
 	Types []string
 }

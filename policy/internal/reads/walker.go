@@ -1,6 +1,8 @@
 package reads
 
 import (
+	"maps"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/stackgate/stackgate/policy/internal/jsonast"
@@ -14,12 +16,8 @@ type walker struct {
 	reads     []Read
 	// needs is where the current expression notes what it requires. It is nil under a negation.
 	needs map[string][]string
-	// current is the innermost body that is being walked.
-	current ast.Body
 	// present lists the paths that the definition has tested on their own.
 	present []string
-	// negated lists those of which it has said "not x" or "not x == y", which hold when x is not set.
-	negated []string
 }
 
 // variable is what is known of a value.
@@ -35,11 +33,13 @@ func (v variable) is(constant ast.Value) bool {
 // body walks a body and then its head, and returns what the body needs.
 func (w *walker) body(body ast.Body, head func()) map[string][]string {
 	outer, start, needs := w.needs, len(w.reads), map[string][]string{}
+	// What a body binds ends with it, and the next one may use the same name for something else.
+	variables := w.variables
+	w.variables = maps.Clone(variables)
 	for _, x := range body {
 		if w.needs = needs; x.Negated || len(x.With) > 0 {
 			w.needs = nil
 		}
-		w.current = body
 		w.modified(x)
 	}
 	if head != nil {
@@ -50,7 +50,7 @@ func (w *walker) body(body ast.Body, head func()) map[string][]string {
 			w.reads[i].Types = needs[owner.child("type").key()]
 		}
 	}
-	w.needs = outer
+	w.needs, w.variables = outer, variables
 	return needs
 }
 
@@ -88,11 +88,9 @@ func (w *walker) expr(x *ast.Expr) {
 			w.call(x, terms[1:])
 		}
 	case *ast.Term:
-		tested := w.value(terms)
-		for _, o := range tested.origins {
+		for _, o := range w.value(terms).origins {
 			w.present = append(w.present, o.path.key())
 		}
-		w.noteNegated(x, tested)
 	case *ast.Every:
 		elements := w.step(w.value(terms.Domain).origins, jsonast.Each+terms.Value.String(), x.Location)
 		w.consume(terms.Key)
@@ -131,15 +129,6 @@ func (w *walker) unify(x *ast.Expr, a, b *ast.Term) {
 	w.require(right, w.compare(right, left, x.Location))
 	if !x.Negated && right.is(ast.Boolean(false)) {
 		w.skips(left, x.Location)
-	}
-	w.noteNegated(x, left)
-}
-
-func (w *walker) noteNegated(x *ast.Expr, v variable) {
-	if x.Negated {
-		for _, o := range v.origins {
-			w.negated = append(w.negated, o.path.key())
-		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/policy/internal/message"
 )
 
 // partialBuiltins know something of the result even though an operand is not
@@ -35,6 +37,11 @@ var partialBuiltins = map[string]func(args []Value) Value{
 	ast.ArrayConcat.Name:   both(arrayKind),
 	ast.Or.Name:            both(setKind),
 	ast.And.Name:           func(a []Value) Value { return intersect(a[0], a[1], true) },
+	ast.Plus.Name:          plus,
+	ast.StartsWith.Name:    startsWith,
+	ast.EndsWith.Name:      endsWith,
+	ast.Contains.Name:      contains,
+	message.OrUnset.Name:   orUnset,
 	ast.Minus.Name:         func(a []Value) Value { return intersect(a[0], a[1], false) },
 }
 
@@ -47,6 +54,15 @@ func less(a, b Value) truth {
 		}
 	}
 	return perhaps(reasons(a, b))
+}
+
+func plus(args []Value) Value {
+	if args[0].kind() != numberKind || args[1].kind() != numberKind {
+		return Value{}
+	}
+	aLow, aHigh := args[0].bounds()
+	bLow, bHigh := args[1].bounds()
+	return between(aLow+bLow, aHigh+bHigh, reasons(args...))
 }
 
 func member(v, collection Value) truth {

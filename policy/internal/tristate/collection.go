@@ -77,9 +77,15 @@ func number(entries []entry) {
 		if w := entries[i].all(); w != nil && !index.defined() {
 			index = between(float64(i), math.Inf(1), w)
 		}
-		entries[i].key = index
-		if !index.defined() {
-			entries[i].key = Known(ast.InternedTerm(i))
+		switch e := &entries[i]; {
+		case !index.defined():
+			e.key = Known(ast.InternedTerm(i))
+		case e.sure():
+			// It has one index, whatever that is, so list[i] leads back to it.
+			e.key = between(index.low, index.high, index.why)
+			e.key.indexOf, e.key.array, e.key.listed = e, &entries[0], i
+		default:
+			e.key = index
 		}
 	}
 }

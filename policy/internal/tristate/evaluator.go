@@ -3,6 +3,7 @@ package tristate
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -66,7 +67,7 @@ type Answer struct {
 	// Placeholder for each unknown part.
 	Sure []*ast.Term
 	// Causes is not empty if it may have other members. Possible lists the ones
-	// that are known in full.
+	// that can be shown in full.
 	Causes   []Cause
 	Possible []*ast.Term
 	// Failed reports a run-time error on known values, which left its expression undefined.
@@ -88,8 +89,8 @@ func (e *Evaluator) Members(path ast.Ref, input Value) (Answer, error) {
 		switch {
 		case m.sure():
 			answer.Sure = append(answer.Sure, m.value.sketch())
-		case m.value.isKnown():
-			answer.Possible = append(answer.Possible, m.value.term)
+		case m.value.isKnown() || !strings.Contains(m.value.sketch().String(), Placeholder):
+			answer.Possible = append(answer.Possible, m.value.sketch())
 		}
 	}
 	answer.Causes = w.causes()

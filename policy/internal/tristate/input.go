@@ -12,6 +12,9 @@ type Gap struct {
 	Path  []any
 	Kind  GapKind
 	Cause Cause
+	// Low and High are for Bounded, and Texts for Holes.
+	Low, High float64
+	Texts     []string
 }
 
 // GapKind says what is not known at a gap.
@@ -25,6 +28,12 @@ const (
 	MoreElements
 	// AnyNumber is an element of an array that stands for none, one or many.
 	AnyNumber
+	// Bounded is a number between two bounds.
+	Bounded
+	// Holes is a string of which some texts are known, with anything between each two.
+	Holes
+	// SetMembers is an array that lists a set. Its order is not known, and members with unknown parts may coincide.
+	SetMembers
 )
 
 // WithGaps returns the term with unknowns in it.
@@ -33,7 +42,7 @@ func WithGaps(term *ast.Term, gaps []Gap) Value { return mark(term, gaps, 0).val
 // mark applies the gaps whose first steps lead to term, which may be nil.
 func mark(term *ast.Term, gaps []Gap, depth int) entry {
 	e := entry{value: Known(term)}
-	var lost, more *why
+	var lost, more, unordered *why
 	below := map[any][]Gap{}
 	for _, g := range gaps {
 		switch {
@@ -43,6 +52,14 @@ func mark(term *ast.Term, gaps []Gap, depth int) entry {
 			e.doubt = anyNumber(&why{cause: g.Cause})
 		case len(g.Path) == depth && g.Kind == MoreElements && term != nil:
 			more = &why{cause: g.Cause}
+		case len(g.Path) == depth && g.Kind == SetMembers && fits(term, 0):
+			unordered = &why{cause: g.Cause}
+		case len(g.Path) == depth && g.Kind == Bounded:
+			e.value = between(g.Low, g.High, &why{cause: g.Cause})
+		case len(g.Path) == depth && g.Kind == Holes && term != nil:
+			draft, _ := term.Value.(ast.String)
+			e.value = unknown(stringKind, &why{cause: g.Cause})
+			e.value.texts, e.value.draft = g.Texts, string(draft)
 		default:
 			lost = join(lost, &why{cause: g.Cause})
 		}
@@ -63,11 +80,27 @@ func mark(term *ast.Term, gaps []Gap, depth int) entry {
 			entries = markField(entries, term, step, inner, depth+1)
 		}
 	}
+	if unordered != nil {
+		markSet(entries, unordered)
+	}
 	if more != nil {
 		entries = append(entries, entry{value: unknown(anyKind, more), doubt: anyNumber(more)})
 	}
 	e.value = collect(e.value.kind(), entries)
 	return e
+}
+
+// markSet doubts the order of the entries, and the count of each that may equal a known or an earlier one.
+func markSet(entries []entry, w *why) {
+	for i := range entries {
+		e := &entries[i]
+		e.order = join(e.order, w)
+		for j := 0; j < len(entries) && !e.value.isKnown() && e.repeats == nil; j++ {
+			if other := entries[j].value; j > maxCompared || (j < i || other.isKnown()) && equal(e.value, other).possible {
+				e.repeats = w
+			}
+		}
+	}
 }
 
 func markField(entries []entry, object *ast.Term, name string, gaps []Gap, depth int) []entry {

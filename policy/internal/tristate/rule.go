@@ -97,7 +97,7 @@ func agree(rules []*ast.Rule) bool {
 
 // chain evaluates one definition with its else branches, and reports whether it surely has a value.
 func (e *Evaluator) chain(rule *ast.Rule, args []Value) (options []option, sure bool) {
-	f := &frame{}
+	f := &frame{wording: e.wordingOf(rule)}
 	e.arguments(f, rule.Head.Args, args, doubt{}, func(d doubt) bool {
 		return e.body(f, rule.Body, d, func(d doubt) bool {
 			return e.term(f, rule.Head.Value, d, func(v Value, d doubt) bool {

@@ -40,8 +40,12 @@ type partial struct {
 	choices []Value
 	// low and high bound a number.
 	low, high float64
-	// draft is a string as far as it is known.
+	// draft is a string as far as it is known. texts, if there are any, are its known parts, with a hole between each two.
 	draft string
+	texts []string
+	// indexOf is the element whose index this number is, and listed is where that is listed. array is the first element.
+	indexOf, array *entry
+	listed         int
 }
 
 // Known wraps a term without unknown parts.
@@ -132,6 +136,10 @@ func equal(a, b Value) truth {
 		return truth{possible: a.term.Equal(b.term)}
 	case a.isKnown():
 		a, b = b, a
+	case a.indexOf != nil && a.partial == b.partial:
+		return yes
+	case a.indexOf != nil && !b.isKnown() && a.separate(b):
+		return no
 	}
 	if a.choices != nil {
 		first := equal(a.choices[0], b)
@@ -145,10 +153,17 @@ func equal(a, b Value) truth {
 		return no
 	case of == numberKind && disjoint(a, b):
 		return no
+	case of == stringKind && !a.mayBe(b):
+		return no
 	case a.isCollection() && differ(a, b):
 		return no
 	}
 	return perhaps(reasons(a, b))
+}
+
+// separate reports whether two values are the indexes of elements of one array that cannot coincide.
+func (v Value) separate(other Value) bool {
+	return other.indexOf != nil && v.array == other.array && v.indexOf.repeats == nil && other.indexOf.repeats == nil
 }
 
 func disjoint(a, b Value) bool {
@@ -182,6 +197,8 @@ func (v Value) sketch() *ast.Term {
 		return v.term
 	case v.draft != "":
 		return ast.StringTerm(v.draft)
+	case v.indexOf != nil:
+		return ast.InternedTerm(v.listed)
 	case !v.isCollection():
 		return ast.StringTerm(Placeholder)
 	}

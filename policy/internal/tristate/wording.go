@@ -5,21 +5,28 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/policy/internal/message"
 )
 
 var (
 	// drafted are the built-ins whose text is worth showing with placeholders in it.
 	drafted = []*ast.Builtin{ast.Sprintf, ast.Concat, ast.InternalTemplateString, ast.JSONMarshal}
 	// formatting are those that a message may pass through on its way out.
-	formatting = append([]*ast.Builtin{ast.Sort, ast.Lower, ast.Upper, ast.FormatInt}, drafted...)
+	formatting = append([]*ast.Builtin{ast.Sort, ast.Lower, ast.Upper, ast.FormatInt, ast.Trim, ast.TrimSpace, ast.Replace, ast.YAMLMarshal, message.OrUnset}, drafted...)
 	// wrongVerb is what sprintf makes of a placeholder given to %d.
 	wrongVerb = regexp.MustCompile(`%!\w\(string=` + regexp.QuoteMeta(Placeholder) + `\)`)
 )
 
-// OnlyWords reports whether an expression of a body is a call that makes text which nothing there tests.
-func OnlyWords(body ast.Body, x *ast.Expr) bool {
-	output, from := defines(x)
-	return output != "" && from == nil && slices.Contains(findWording(body), x)
+// orUnset follows message.OrUnset. A part that may not be there still leaves a message.
+func orUnset(args []Value) Value {
+	for e := range args[0].all {
+		if e.value.isKnown() && !e.sure() {
+			return unknown(anyKind, e.maybe)
+		}
+		return e.value
+	}
+	return Value{}
 }
 
 func (e *Evaluator) draft(b *ast.Builtin, args []Value) string {
@@ -28,14 +35,14 @@ func (e *Evaluator) draft(b *ast.Builtin, args []Value) string {
 		return ""
 	}
 	text, _ := term.Value.(ast.String)
-	return wrongVerb.ReplaceAllLiteralString(string(text), Placeholder)
+	return message.Mend(wrongVerb.ReplaceAllLiteralString(string(text), Placeholder))
 }
 
-// wordingOf lists the expressions of a deny or warn rule that only word its
-// message. A bucket is no less public because its name, which the message
-// quotes, is not known yet; so these take a pending attribute to be there.
+// wordingOf lists the expressions of a rule that only word its message. A bucket is
+// no less public because its name, which the message quotes, is not known yet;
+// so these take a pending attribute to be there.
 func (e *Evaluator) wordingOf(rule *ast.Rule) []*ast.Expr {
-	if name := rule.Head.Ref()[0].Value; name != ast.Var("deny") && name != ast.Var("warn") {
+	if !message.Words(rule) {
 		return nil
 	}
 	wording, done := e.wording[rule]
