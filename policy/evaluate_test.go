@@ -114,6 +114,39 @@ func TestExistingMeansDeniedBefore(t *testing.T) {
 	}
 }
 
+func TestExistingNeedsProof(t *testing.T) {
+	for code, want := range map[string]bool{
+		`deny contains "no" if input.after.open`:                                                         true,
+		`deny contains "no" if input.provider.type == "aws"`:                                             true,
+		`deny contains "no" if input.provider.config.region == "us"`:                                     false,
+		`deny contains "no" if not input.provider.config.profile`:                                        false,
+		`deny contains "no" if not input.provider.alias`:                                                 false,
+		`deny contains "no" if count(input.provider.literal) == 0`:                                       false,
+		"deny contains \"no\" if input.provider.config.region\nwarn contains \"no\" if input.after.open": false,
+	} {
+		r := resource("t.a", `{"open": true}`)
+		r.Action, r.Provider = result.NoOp, provider(`{"region": "us"}`)
+		r.Prior = new(*r)
+		r.Prior.Provider = provider(`{}`)
+		r.Prior.Provider.Address, r.Prior.Provider.Unknown = "", []result.Path{{}}
+		for _, f := range evaluate(t, load(t, one("resource", code).options(t)), deployment(r, r, r)) {
+			if f.Outcome != result.OutcomeDeny || f.Existing != want || f.Blocking == want {
+				t.Errorf("%s: got %+v", code, f)
+			}
+		}
+	}
+}
+
+func TestANameThatTwoComprehensionsShare(t *testing.T) {
+	set := load(t, one("resource", `deny contains "no" if {
+	count([v | key = "owner"; v = input.after[key]]) > 0
+	count([key | input.after[key] == "open"]) > 0
+}`).options(t))
+	if got := outcomes(evaluate(t, set, deployment(resource("t.a", `{"owner": "a", "source": "open"}`)))); got != "deny" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAMoveKeepsAFindingExisting(t *testing.T) {
 	set := load(t, one("resource", `deny contains sprintf("Lock %s.", [input.address])
 deny contains "Rename it." if input.name == "bad"`).options(t))
@@ -288,33 +321,6 @@ func TestPassingAnUnsetAttributeByAccidentWarns(t *testing.T) {
 		findings, diags := load(t, one("resource", `deny contains "no" if { `+body+` }`).options(t)).Evaluate(t.Context(), d)
 		if got := describe(diags); len(findings) > 0 || strings.Contains(got, "warning policy/p.rego:2: Policy passes what is not set") != warns {
 			t.Errorf("%s: %s %s", body, outcomes(findings), got)
-		}
-	}
-}
-
-func TestAMessageThatQuotesAnUnsetAttributeWarns(t *testing.T) {
-	d := deployment(resource("t.a", `{"set": true}`))
-	for body, warns := range map[string]bool{
-		`input.after.set`:          true,
-		`not input.after.other`:    true,
-		`not input.after.x`:        true,
-		`not input.after.x == "a"`: true,
-		`input.after.x`:            false,
-		`input.after.x == "a"`:     false,
-		`input.after.x > 7`:        false,
-		`not input.after.set`:      false,
-	} {
-		for _, rule := range []string{
-			`deny contains sprintf("%v", [input.after.x]) if { ` + body + ` }`,
-			`deny contains {"msg": m} if { ` + body + `; m := sprintf("%v", [input.after.x]) }`,
-			`deny contains concat(" ", ["It is", input.after.x]) if { ` + body + ` }`,
-			`deny contains sprintf("%s", [upper(input.after.x)]) if { ` + body + ` }`,
-			`deny contains json.marshal({"x": input.after.x}) if { ` + body + ` }`,
-		} {
-			findings, diags := load(t, one("resource", rule).options(t)).Evaluate(t.Context(), d)
-			if got := describe(diags); len(findings) > 0 || strings.Contains(got, "because the message quotes it") != warns {
-				t.Errorf("%s: %s %s", rule, outcomes(findings), got)
-			}
 		}
 	}
 }

@@ -44,12 +44,11 @@ func Load(ctx context.Context, options Options) (*Set, []result.Diagnostic) {
 	if result.HasErrors(diags) {
 		return nil, diags
 	}
-	s := &Set{foreign: foreign, maxFindings: cmp.Or(options.Limits.Findings, defaultMaxFindings)}
-	policies, problems = s.configure(policies, options.Rules)
-	if diags = append(diags, problems...); result.HasErrors(diags) {
+	s := &Set{maxFindings: cmp.Or(options.Limits.Findings, defaultMaxFindings), keepSecrets: options.KeepSecrets, files: foreign.Files}
+	s.languages = []language{&nativeRego{box: config.Sandbox, policies: policies}, &otherRego{set: foreign}}
+	if diags = append(diags, s.configure(options.Rules)...); result.HasErrors(diags) {
 		return nil, diags
 	}
-	s.native = native.NewSet(config.Sandbox, policies)
 	return s, diags
 }
 
@@ -67,7 +66,7 @@ func read(options Options) (compat.Config, []result.Diagnostic) {
 	data, diags := source.Data(options.resolve(options.Data))
 	config := compat.Config{
 		Namespaces: options.Namespaces, AllNamespaces: options.AllNamespaces,
-		Run: options.Run, Commit: options.Commit, Now: options.Now, WorkDir: options.WorkDir,
+		Run: options.Run, Commit: options.Commit, Now: options.Now, WorkDir: options.WorkDir, TrustDir: options.TrustDir,
 		Sandbox: sandbox.New(sandbox.Config{
 			Data: data, Print: options.Print, Now: options.Now,
 			HTTPSend: options.Allow.HTTPSend, LookupIP: options.Allow.LookupIPAddr, Env: options.Allow.Env,

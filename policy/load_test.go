@@ -106,22 +106,39 @@ func TestWorkingFormsLoad(t *testing.T) {
 	}
 }
 
-func TestMissingDataWarns(t *testing.T) {
+func TestMissingDataIsAnError(t *testing.T) {
+	const helpers = `
+limits := data.limits
+big if input.after.x > data.gone.size
+default cap := 5
+cap := data.gone.cap
+floor := data.gone.floor if true else := 1`
 	for body, says := range map[string]string{
-		`input.after.x > data.limits.sise`:                 `data.limits.sise`,
+		`input.after.x > data.limits.sise`:                 `error policy/p.rego:2: Policy reads data that is not there: No rule or data file defines data.limits.sise`,
 		`input.after.x > data.other.size`:                  `--data`,
-		`input.after.x > data.limits.size`:                 "",
+		`not data.other`:                                   `data.other`,
+		`not data.other[input.type]`:                       `data.other`,
+		`object.get(data.other, "size", 1) > 1`:            `data.other`,
+		`l := data.limits; l.sise`:                         `data.limits.sise`,
+		`limits.sise`:                                      `data.limits.sise`,
+		`big`:                                              `p.rego:4: Policy reads data that is not there: No rule or data file defines data.gone`,
+		`input.after.x > data.limits.size + limits.size`:   "",
 		`input.after.x > data.limits[input.type].size`:     "",
+		`object.get(data.limits, "other", 1) > 1`:          "",
+		`cap > floor`:                                      "",
 		`data.other.size with data.other as input.after.x`: "",
 	} {
-		f := one("resource", `deny contains "no" if { `+body+` }`)
+		f := one("resource", `deny contains "no" if { `+body+` }`+helpers)
+		f["policy/q.rego"] = "package stackgate.resource.q\n" + aDenial
 		f["d/a.yaml"] = "limits: {size: 1}"
 		options := f.options(t)
 		options.Data = []policy.Dir{{Path: "d"}}
 		set, diags := policy.Load(t.Context(), options)
-		if mustContain(t, describe(diags), says); set == nil || len(diags) != min(len(says), 1) {
+		if mustContain(t, describe(diags), says); (set == nil) != (says != "") || len(diags) != min(len(says), 1) {
 			t.Errorf("%s:\n%s", body, describe(diags))
 		}
+		options.Rules = []policy.RuleSetting{{Name: "p", Off: true}}
+		load(t, options)
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// WorkDir is the directory that relative paths start at.
 	WorkDir string
+	// TrustDir is the copy of WorkDir that Dirs come from, if they come from one. parse_config_file may read it too.
+	TrustDir string
 	// Dirs hold the policies. They are compiled together, so they can share helpers.
 	Dirs []Dir
 	// Builtin adds the built-in rules.

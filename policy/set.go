@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,17 +8,16 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/suggest"
-	"github.com/stackgate/stackgate/policy/internal/compat"
 	"github.com/stackgate/stackgate/policy/internal/native"
 )
 
 // Set is the loaded policies. It is safe for concurrent use.
 type Set struct {
-	native      *native.Set
-	foreign     *compat.Set
+	languages   []language
 	rules       []Rule
-	settings    map[string]RuleSetting
 	maxFindings int
+	keepSecrets bool
+	files       func() ([]string, bool)
 }
 
 // Rules lists the rules that are on, by name.
@@ -27,28 +25,39 @@ func (s *Set) Rules() []Rule { return slices.Clone(s.rules) }
 
 // Needs says which costly parts of the subjects the rules can read.
 func (s *Set) Needs() result.Needs {
-	return result.Needs{Referrers: s.native.NeedsReferrers(), Document: len(s.foreign.Rules()) > 0}
+	var all result.Needs
+	for _, l := range s.languages {
+		needs := l.Needs()
+		all.Referrers, all.Document = all.Referrers || needs.Referrers, all.Document || needs.Document
+	}
+	return all
 }
 
 // Evaluate puts every subject of a deployment before the rules. A rule that
-// fails on a subject gives a finding with the outcome error.
+// fails on a subject gives a finding with the outcome error. Blocking is set as
+// the command sets it by default, so that Result.Decide fails a denial.
 //
-// The findings have no ID, Blocking or Waived yet, and may hold secrets.
-func (s *Set) Evaluate(ctx context.Context, d *result.Deployment) ([]result.Finding, []result.Diagnostic) {
-	findings, diags, err := s.native.Evaluate(ctx, d, s.maxFindings)
-	for i := 0; i < len(d.Units) && err == nil; i++ {
-		found, problems := s.foreign.Evaluate(ctx, d, d.Units[i])
-		for _, f := range found {
-			setting := s.settings[f.Rule]
-			f.Level, f.OnUnknown = cmp.Or(setting.Level, f.Level), cmp.Or(setting.OnUnknown, f.OnUnknown)
-			findings = append(findings, f)
+// The findings are raw: they have no ID, no waiver has been applied, and they
+// may hold secrets, since only the values that the deployment marks as sensitive
+// are hidden. For a result that is safe to show, call gate.Check.
+func (s *Set) Evaluate(ctx context.Context, d *result.Deployment) (findings []result.Finding, diags []result.Diagnostic) {
+	for _, l := range s.languages {
+		found, problems, err := l.Evaluate(ctx, d, s.maxFindings-len(findings))
+		if diags = append(diags, problems...); err != nil {
+			return nil, append(diags, s.unfinished(d, err))
 		}
-		if diags = append(diags, problems...); len(findings) > s.maxFindings {
-			findings, err = nil, native.ErrTooManyFindings
+		if findings == nil {
+			findings, found = found, nil
 		}
+		findings = append(findings, found...)
 	}
-	if err != nil {
-		diags = append(diags, s.unfinished(d, err))
+	for i := range findings {
+		f := &findings[i]
+		f.Blocking = f.Outcome == result.OutcomeError ||
+			f.Level != result.Advisory && !f.Existing && (f.Outcome == result.OutcomeDeny || f.OnUnknown == result.UnknownBlocks)
+	}
+	if !s.keepSecrets && len(findings)+len(diags) > 0 {
+		hideSensitive(d, findings, diags)
 	}
 	return findings, diags
 }
@@ -73,11 +82,11 @@ func (s *Set) Explain(ctx context.Context, d *result.Deployment, rule, address s
 	for _, r := range s.rules {
 		names = append(names, r.Name)
 	}
-	switch i := slices.Index(names, rule); {
-	case i < 0:
+	if !slices.Contains(names, rule) {
 		return "", fmt.Errorf("no rule is named %q. %s", rule, suggest.Hint(rule, names))
-	case s.rules[i].Kind == WholePlan:
-		return "", fmt.Errorf("%s looks at a whole plan, not at one address; call print in it to see what it does", rule)
 	}
-	return s.native.Explain(ctx, d, rule, address)
+	i := slices.IndexFunc(s.languages, func(l language) bool {
+		return slices.ContainsFunc(l.Rules(), func(r Rule) bool { return r.Name == rule })
+	})
+	return s.languages[i].Explain(ctx, d, rule, address)
 }

@@ -8,38 +8,20 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/suggest"
-	"github.com/stackgate/stackgate/policy/internal/native"
 )
 
-// configure applies the settings, lists the rules that stay on, and returns the native ones among them.
-func (s *Set) configure(policies []*native.Policy, settings []RuleSetting) ([]*native.Policy, []result.Diagnostic) {
+// configure applies the settings, and lists the rules that stay on.
+func (s *Set) configure(settings []RuleSetting) []result.Diagnostic {
 	var names []string
-	for _, p := range policies {
-		names = append(names, p.Name)
-	}
-	for _, r := range s.foreign.Rules() {
-		names = append(names, r.Name)
-	}
-	var diags []result.Diagnostic
-	s.settings, diags = matchSettings(names, settings)
-	policies = slices.DeleteFunc(policies, func(p *native.Policy) bool { return s.settings[p.Name].Off })
-	for _, p := range policies {
-		setting := s.settings[p.Name]
-		p.Level, p.OnUnknown = cmp.Or(setting.Level, p.Level), cmp.Or(setting.OnUnknown, p.OnUnknown)
-		rule := Rule{Rule: p.Rule, Kind: Kind(p.Kind), Actions: p.Actions, OnUnknown: p.OnUnknown, Builtin: p.Builtin, File: p.At.File, Line: p.At.Line}
-		if p.OnlyWarns() {
-			rule.Level = result.Advisory
+	for _, l := range s.languages {
+		for _, r := range l.Rules() {
+			names = append(names, r.Name)
 		}
-		s.rules = append(s.rules, rule)
 	}
-	for _, r := range s.foreign.Rules() {
-		setting := s.settings[r.Name]
-		if setting.Off {
-			s.foreign.TurnOff(r.Name)
-			continue
-		}
-		r.Level = cmp.Or(setting.Level, r.Level)
-		s.rules = append(s.rules, Rule{Rule: r.Rule, Kind: WholePlan, OnUnknown: setting.OnUnknown, File: r.At.File, Line: r.At.Line})
+	merged, diags := matchSettings(names, settings)
+	for _, l := range s.languages {
+		diags = append(diags, l.Configure(merged)...)
+		s.rules = append(s.rules, l.Rules()...)
 	}
 	slices.SortStableFunc(s.rules, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
 	if len(s.rules) == 0 {
@@ -49,7 +31,7 @@ func (s *Set) configure(policies []*native.Policy, settings []RuleSetting) ([]*n
 		}
 		diags = append(diags, result.Errorf(at, "No policy would run", "No rule is on, so nothing would be checked. Turn one on, or name a policy folder."))
 	}
-	return policies, diags
+	return diags
 }
 
 // matchSettings works out what the settings come to for each rule.
