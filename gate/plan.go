@@ -3,6 +3,8 @@ package gate
 import (
 	"cmp"
 	"context"
+	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/gate/internal/work"
 	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/redact"
 )
 
@@ -94,6 +97,8 @@ func compare(ctx context.Context, p *project.Project, item *work.Item, head, bas
 	comparison := baseline.Comparison{
 		Head: baseline.Side{Plan: head, WorkDir: p.Dir, Repository: p.Top()},
 		Base: baseline.Side{Plan: base, WorkDir: item.Base.Target.WorkDir, Repository: item.Base.Target.Repository},
+
+		Remains: func(file string) result.Position { return firstLineLeft(p, file, item.Dir) },
 	}
 	if item.Head != nil {
 		comparison.Kept = item.Head.Deployments
@@ -108,6 +113,17 @@ func compare(ctx context.Context, p *project.Project, item *work.Item, head, bas
 		}
 	}
 	return comparison.Apply()
+}
+
+// firstLineLeft is the top of a file if it is still there, or else of the target's first file.
+func firstLineLeft(p *project.Project, file, target string) result.Position {
+	if info, err := os.Stat(p.Abs(file)); err != nil || info.IsDir() {
+		entries, _ := os.ReadDir(p.Abs(target))
+		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return config.IsStackFile(e.Name()) || config.IsFile(e.Name()) }); i >= 0 {
+			file = path.Join(target, entries[i].Name())
+		}
+	}
+	return result.Position{File: file, Line: 1}
 }
 
 // record gives a plan's units and diagnostics. A broken base is no error, or
