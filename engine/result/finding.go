@@ -48,6 +48,14 @@ type Finding struct {
 	Message    string  `json:"message"`
 	File       string  `json:"file"`
 	Line       int     `json:"line"`
+	// Severity is the rule's, if it has one.
+	Severity RuleSeverity `json:"severity,omitempty"`
+	// WaitsFor lists the resources, data sources and variables that an unknown outcome rests on.
+	WaitsFor *Addresses `json:"waits_for,omitempty"`
+	// Fix is the edit that gives Attribute the value in Set.
+	Fix *Fix `json:"fix,omitempty"`
+	// Set is the value that would satisfy the rule, as JSON. It is empty if the rule names none.
+	Set string `json:"-"`
 	// Excerpt is the source line, for the terminal.
 	Excerpt string `json:"-"`
 	// WaiverReason is the reason of the waiver that covers the finding.
@@ -58,6 +66,29 @@ type Finding struct {
 	AlsoNames *Addresses `json:"-"`
 	// OnUnknown is the rule's own choice, if it made one.
 	OnUnknown OnUnknown `json:"-"`
+}
+
+// RuleSeverity is how serious the problem is that a rule finds. It has no bearing on what blocks.
+type RuleSeverity string
+
+// The severities of rules.
+const (
+	Critical RuleSeverity = "critical"
+	High     RuleSeverity = "high"
+	Medium   RuleSeverity = "medium"
+	Low      RuleSeverity = "low"
+)
+
+// Fix replaces whole lines of a file. To add a line, it repeats a neighbour.
+type Fix struct {
+	File string `json:"file"`
+	// StartLine and EndLine count from 1, and both are replaced.
+	StartLine int `json:"start_line"`
+	EndLine   int `json:"end_line"`
+	// Text is the new lines, joined by \n, with none at the end. The file keeps its own line ends.
+	Text string `json:"text"`
+	// MayReplace is set when the resource exists, so that the edit could replace it.
+	MayReplace bool `json:"may_replace,omitempty"`
 }
 
 // Addresses is a sorted list. A finding holds one by a pointer, so as to stay comparable.
@@ -84,4 +115,11 @@ type Rule struct {
 	Description string `json:"description,omitempty"`
 	Fix         string `json:"fix,omitempty"`
 	Level       Level  `json:"level"`
+
+	Severity RuleSeverity `json:"severity,omitempty"`
+	// Aliases are other scanners' ids for the same check.
+	Aliases *Names `json:"aliases,omitempty"`
 }
+
+// Names is a list that a rule holds by a pointer, so as to stay comparable.
+type Names = Addresses

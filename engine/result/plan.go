@@ -25,6 +25,8 @@ type Deployment struct {
 	// StateKey is a digest of what chooses the state: the backend, its configuration
 	// and the workspace. It is equal in two checkouts only if they mean one state.
 	StateKey string
+	// Backend is nil for a deployment that has none.
+	Backend *Backend
 	// Stateless is set when the deployment was planned from nothing: a stack
 	// without state, or a preview of a plain root.
 	Stateless bool
@@ -34,18 +36,44 @@ type Deployment struct {
 	At    Locator
 }
 
+// Backend is a root's backend or cloud block, with its backend_config.
+type Backend struct {
+	Type   string `json:"type"`
+	Config Object `json:"config"`
+	// Unknown lists the paths into Config that are not known.
+	Unknown   []Path `json:"unknown,omitempty"`
+	Sensitive []Path `json:"-"`
+}
+
+// DataSource is an instance of a data block, with the arguments that it is given.
+type DataSource struct {
+	Address string `json:"address"`
+	Type    string `json:"type"`
+	Config  Object `json:"config"`
+	// Unknown lists the paths into Config that are not known yet. It is never nil.
+	Unknown   []Path `json:"unknown"`
+	Sensitive []Path `json:"-"`
+	// Tracer is nil unless the block is at hand.
+	Tracer Tracer `json:"-"`
+}
+
 // DeploymentInput is the input of deployment policies.
 type DeploymentInput struct {
 	Resources []*Resource `json:"resources"`
 	Providers []*Provider `json:"providers"`
 	Changes   Changes     `json:"changes"`
 	Context   *Context    `json:"context"`
+
+	Backend     *Backend      `json:"backend,omitempty"`
+	DataSources []*DataSource `json:"data_sources"`
 }
 
 // Input gathers the deployment as a subject.
 func (d *Deployment) Input() DeploymentInput {
 	in := DeploymentInput{Resources: []*Resource{}, Providers: append([]*Provider{}, d.Providers...), Context: d.Context}
+	in.Backend, in.DataSources = d.Backend, []*DataSource{}
 	for _, u := range d.Units {
+		in.DataSources = append(in.DataSources, u.DataSources...)
 		in.Resources = append(in.Resources, u.Resources...)
 		in.Changes = in.Changes.Plus(u.Changes)
 	}
@@ -57,6 +85,8 @@ type PlannedUnit struct {
 	Unit
 	Resources []*Resource
 	Modules   []*Module
+	// DataSources is nil unless Needs.DataSources asked for them.
+	DataSources []*DataSource
 	// Moves are the unit's moved blocks, with addresses relative to the unit.
 	Moves []Move
 	// Removals are the removed blocks of the unit's modules, likewise.
@@ -86,6 +116,8 @@ type Removal struct {
 type Needs struct {
 	Referrers bool
 	Document  bool
+	// DataSources asks for the arguments of data sources.
+	DataSources bool
 }
 
 // Schema tells which names a provider knows, so that a misspelt one in a policy is caught.

@@ -67,6 +67,11 @@ type Resource struct {
 	Provider  *Provider  `json:"provider,omitempty"`
 	Referrers []Referrer `json:"referrers"`
 	Context   *Context   `json:"context"`
+	// Lifecycle and Provisioners are nil when the resource's block is not at hand.
+	Lifecycle    *Lifecycle    `json:"lifecycle,omitempty"`
+	Provisioners []Provisioner `json:"provisioners,omitzero"`
+	// Secrets lists the credentials in After that are written in the code.
+	Secrets []WrittenSecret `json:"secrets,omitempty"`
 
 	// BeforeUnknown lists the paths into Before that are not known, which
 	// happens when Before comes from a configuration instead of a state.
@@ -102,6 +107,28 @@ type Resource struct {
 	At Locator `json:"-"`
 	// Tracer is set for every resource that the engine plans.
 	Tracer Tracer `json:"-"`
+}
+
+// Lifecycle is a resource's lifecycle block, with its defaults.
+type Lifecycle struct {
+	PreventDestroy      bool `json:"prevent_destroy"`
+	CreateBeforeDestroy bool `json:"create_before_destroy"`
+	// IgnoreChanges holds paths as "a[0].b", or "all" alone. It is never nil.
+	IgnoreChanges []string `json:"ignore_changes"`
+}
+
+// Provisioner is a provisioner block. When is "create" or "destroy".
+type Provisioner struct {
+	Type string `json:"type"`
+	When string `json:"when"`
+}
+
+// WrittenSecret is where a resource gets a credential from the code. It never holds the value.
+type WrittenSecret struct {
+	// Attribute is a path as "a[0].b".
+	Attribute string `json:"attribute"`
+	// Kind says what was recognised, such as "password" or "AWS access key".
+	Kind string `json:"kind"`
 }
 
 // Referrer is a resource whose configuration points at another.
@@ -150,6 +177,10 @@ type Module struct {
 	Source  string   `json:"source"`
 	Version string   `json:"version,omitempty"`
 	Context *Context `json:"context"`
+	// Caller is the address of the module that calls it; empty at the root.
+	Caller string `json:"caller"`
+	// CallerRemote is set inside a module that was downloaded.
+	CallerRemote bool `json:"caller_remote"`
 
 	// Prior is as in Resource.
 	Prior *Module `json:"-"`

@@ -6,6 +6,9 @@ type Tracer interface {
 	// there. The empty path is all of its arguments and nested blocks. Three
 	// paths lead to what is no value of the subject: Expansion, Triggers and Ignored.
 	Origin(Path) Origin
+	// Known tells what holds after apply of the value at one of the subject's
+	// unknown paths. It is nil if nothing is known.
+	Known(Path) *Partial
 }
 
 // The meta-arguments that a Tracer can follow.

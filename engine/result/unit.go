@@ -27,6 +27,11 @@ type Unit struct {
 	DependsOn []string `json:"depends_on,omitempty"`
 	// Deletions lists the resources that are deleted or replaced.
 	Deletions []Deletion `json:"deletions,omitempty"`
+	// ResourceChanges lists, by address, the resources that are not a plain no-op. It is
+	// nil for a unit that was not planned, and in a result from before it was added.
+	ResourceChanges []ResourceChange `json:"resources,omitzero"`
+	// Outputs lists, by name, the outputs that change.
+	Outputs []OutputChange `json:"outputs,omitempty"`
 }
 
 // Deletion is a resource instance that a plan destroys.

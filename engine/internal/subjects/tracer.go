@@ -35,3 +35,6 @@ func (t withoutSource) Origin(path result.Path) (origin result.Origin) {
 	origin.WaitsFor = slices.Compact(slices.Sorted(slices.Values(origin.WaitsFor)))
 	return origin
 }
+
+// Known implements result.Tracer. A plan shows nothing of an unknown value.
+func (withoutSource) Known(result.Path) *result.Partial { return nil }

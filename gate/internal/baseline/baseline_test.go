@@ -21,7 +21,9 @@ func (o origins) Origin(path result.Path) result.Origin {
 	return result.Origin{Complete: true}
 }
 
-type neverAsked struct{}
+func (origins) Known(result.Path) *result.Partial { return nil }
+
+type neverAsked struct{ origins }
 
 func (neverAsked) Origin(result.Path) result.Origin {
 	panic("traced, although its known values differ")
