@@ -133,6 +133,7 @@ func resource(address, after string) *result.Resource {
 	r := &result.Resource{
 		Address: address, Type: resourceType, Name: name, Action: result.Create,
 		Referrers: []result.Referrer{}, Context: testContext, At: result.Position{File: "main.tf", Line: 1},
+		Lifecycle: &result.Lifecycle{IgnoreChanges: []string{}}, Provisioners: []result.Provisioner{},
 	}
 	r.After, r.Unknown = object(after)
 	return r

@@ -21,7 +21,10 @@ func TestSchemas(t *testing.T) {
 	r := resource("t.a", `{}`)
 	r.Index, r.Before, r.Provider, r.Context = []byte("0"), r.After, p, context
 	r.Referrers = []result.Referrer{{After: r.After}}
+	r.Provisioners, r.Secrets = []result.Provisioner{{When: "create"}}, []result.WrittenSecret{{}}
 	d := deployment(r)
+	d.Backend = &result.Backend{Config: r.After}
+	d.Units[0].DataSources = []*result.DataSource{{Config: r.After, Unknown: r.Unknown}}
 	d.Providers, d.Modules = []*result.Provider{p}, []*result.Module{{Version: "1", Context: context}}
 
 	for _, kind := range []policy.Kind{policy.Resource, policy.Provider, policy.Module, policy.Deployment} {

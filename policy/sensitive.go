@@ -23,7 +23,14 @@ func hideSensitive(d *result.Deployment, findings []result.Finding, diags []resu
 	for _, p := range d.Providers {
 		add(p.Config, p.Sensitive)
 	}
-	for _, r := range d.Input().Resources {
+	in := d.Input()
+	if in.Backend != nil {
+		add(in.Backend.Config, in.Backend.Sensitive)
+	}
+	for _, source := range in.DataSources {
+		add(source.Config, source.Sensitive)
+	}
+	for _, r := range in.Resources {
 		add(r.Before, r.BeforeSensitive)
 		add(r.After, r.AfterSensitive)
 	}

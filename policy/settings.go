@@ -12,13 +12,11 @@ import (
 
 // configure applies the settings, and lists the rules that stay on.
 func (s *Set) configure(settings []RuleSetting) []result.Diagnostic {
-	var names []string
+	var rules []Rule
 	for _, l := range s.languages {
-		for _, r := range l.Rules() {
-			names = append(names, r.Name)
-		}
+		rules = append(rules, l.Rules()...)
 	}
-	merged, diags := matchSettings(names, settings)
+	merged, diags := matchSettings(rules, settings)
 	for _, l := range s.languages {
 		diags = append(diags, l.Configure(merged)...)
 		s.rules = append(s.rules, l.Rules()...)
@@ -35,22 +33,36 @@ func (s *Set) configure(settings []RuleSetting) []result.Diagnostic {
 }
 
 // matchSettings works out what the settings come to for each rule.
-func matchSettings(names []string, settings []RuleSetting) (map[string]RuleSetting, []result.Diagnostic) {
+func matchSettings(rules []Rule, settings []RuleSetting) (map[string]RuleSetting, []result.Diagnostic) {
 	merged := map[string]RuleSetting{}
 	var diags []result.Diagnostic
 	for _, setting := range settings {
-		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(setting.Name, "")), `\*`, ".*") + "$")
-		matched := false
+		names := matching(rules, setting.Name)
 		for _, name := range names {
-			if pattern.MatchString(name) {
-				matched = true
-				old := merged[name]
-				merged[name] = RuleSetting{Off: setting.Off, Level: cmp.Or(setting.Level, old.Level), OnUnknown: cmp.Or(setting.OnUnknown, old.OnUnknown)}
-			}
+			old := merged[name]
+			merged[name] = RuleSetting{Off: setting.Off, Level: cmp.Or(setting.Level, old.Level), OnUnknown: cmp.Or(setting.OnUnknown, old.OnUnknown)}
 		}
-		if !matched && !setting.Optional {
-			diags = append(diags, result.Errorf(setting.At, "No such rule", "No rule is named %q. %s", setting.Name, suggest.Hint(setting.Name, names)))
+		if names == nil && !setting.Optional {
+			diags = append(diags, result.Errorf(setting.At, "No such rule", "No rule is named %q. %s", setting.Name, suggest.Hint(setting.Name, matching(rules, "*"))))
 		}
 	}
 	return merged, diags
+}
+
+// matching names the rules that a pattern fits. If it fits no name, it is tried on the aliases, in any letter case.
+func matching(rules []Rule, pattern string) []string {
+	source := "^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*") + "$"
+	name, alias := regexp.MustCompile(source), regexp.MustCompile("(?i)"+source)
+	var byName, byAlias []string
+	for _, r := range rules {
+		if name.MatchString(r.Name) {
+			byName = append(byName, r.Name)
+		} else if r.Aliases != nil && slices.ContainsFunc(*r.Aliases, alias.MatchString) {
+			byAlias = append(byAlias, r.Name)
+		}
+	}
+	if byName == nil {
+		return byAlias
+	}
+	return byName
 }

@@ -49,6 +49,7 @@ func (b *Builder) Provider(p *result.Provider, shape *jsonast.Shape) (Input, err
 func (b *Builder) Module(m *result.Module, shape *jsonast.Shape) (Input, error) {
 	var g gaps
 	g.keys(nil, shape, "address", m.Address, "")
+	g.keys(nil, shape, "caller", m.Caller, "")
 	g.context(nil, m.Context, shape)
 	return b.finish(b.encoded(m, shape), g)
 }
@@ -63,6 +64,10 @@ func (b *Builder) Deployment(d *result.Deployment, shape *jsonast.Shape) (Input,
 	o.add("providers", func(s *jsonast.Shape) *ast.Term { return b.encoded(in.Providers, s) })
 	o.add("changes", func(s *jsonast.Shape) *ast.Term { return b.encoded(in.Changes, s) })
 	o.add("context", func(s *jsonast.Shape) *ast.Term { return b.encoded(in.Context, s) })
+	o.add("data_sources", func(s *jsonast.Shape) *ast.Term { return b.encoded(in.DataSources, s) })
+	if in.Backend != nil {
+		o.add("backend", func(s *jsonast.Shape) *ast.Term { return b.encoded(in.Backend, s) })
+	}
 	return b.finish(ast.ObjectTerm(o.items...), g)
 }
 
@@ -90,6 +95,15 @@ func (b *Builder) resource(r *result.Resource, shape *jsonast.Shape) *ast.Term {
 		o.add("provider", func(s *jsonast.Shape) *ast.Term { return b.once(r.Provider, s) })
 	}
 	o.add("context", func(s *jsonast.Shape) *ast.Term { return b.once(r.Context, s) })
+	if r.Lifecycle != nil {
+		o.add("lifecycle", func(s *jsonast.Shape) *ast.Term { return b.once(r.Lifecycle, s) })
+	}
+	if r.Provisioners != nil {
+		o.add("provisioners", func(s *jsonast.Shape) *ast.Term { return b.encoded(r.Provisioners, s) })
+	}
+	if len(r.Secrets) > 0 {
+		o.add("secrets", func(s *jsonast.Shape) *ast.Term { return b.encoded(r.Secrets, s) })
+	}
 	return ast.ObjectTerm(o.items...)
 }
 

@@ -96,12 +96,21 @@ var (
 		list("referrers", "The resources in the unit whose configuration points at this instance.", object("", "",
 			text("address", ""), text("type", ""), text("attribute", "The attribute that holds the reference."),
 			optional(object("after", "The referrer's attributes after the change.")))),
+		optional(object("lifecycle", "The lifecycle block, with its defaults. Unknown in a plan without its source.",
+			flag("prevent_destroy", ""), flag("create_before_destroy", ""),
+			list("ignore_changes", `Paths such as tags or a[0].b, or "all" alone.`, text("", "")))),
+		optional(list("provisioners", "The provisioner blocks. Unknown in a plan without its source.", object("", "",
+			text("type", "Such as local-exec."), Field{Name: "when", Types: []string{"string"}, Enum: []string{"create", "destroy"}}))),
+		optional(list("secrets", "The credentials in after that are written in the code. Absent if there are none.", object("", "",
+			text("attribute", "A path such as a[0].b."), text("kind", "What was recognised, such as password.")))),
 		contextField)
 
 	moduleField = object("module", "A module call, component or embedded stack.",
 		text("address", "Such as component.net or module.vpc."),
 		text("source", "As it is written."),
 		optional(text("version", "The version constraint.")),
+		text("caller", "The address of the module that calls it. Empty at the root."),
+		flag("caller_remote", "Whether the call is inside a module that was downloaded."),
 		contextField)
 
 	deploymentField = object("deployment", "One deployment of a stack, or a plain root.",
@@ -110,6 +119,12 @@ var (
 		object("changes", "A replace counts as an add and a remove.",
 			number("add", ""), number("change", ""), number("import", ""), number("remove", ""), number("defer", ""),
 			number("move", ""), number("forget", ""), number("action_invocation", ""), number("total", "The sum of the others.")),
+		optional(object("backend", "The backend or cloud block. Absent if there is none.",
+			text("type", "Such as s3."), object("config", "Its arguments, with those of backend_config."),
+			optional(paths("unknown", "The paths into config that are not known.")))),
+		list("data_sources", "Every instance of a data block.", object("", "",
+			text("address", ""), text("type", ""), object("config", "The evaluated arguments."),
+			paths("unknown", "The paths into config that are set but not known yet."))),
 		contextField)
 )
 

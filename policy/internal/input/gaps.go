@@ -97,6 +97,12 @@ func (g *gaps) resource(at []any, r *result.Resource, shape *jsonast.Shape, owne
 	if r.IndexUnknown {
 		g.field(at, shape, "index", owner)
 	}
+	if r.Lifecycle == nil {
+		g.field(at, shape, "lifecycle", owner)
+	}
+	if r.Provisioners == nil {
+		g.field(at, shape, "provisioners", owner)
+	}
 	// A resource policy is asked about each action in turn instead.
 	if r.MayReplace && owner != "" {
 		g.field(at, shape, "action", owner)
@@ -172,6 +178,21 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 	}
 	if s := shape.Field("changes"); s != nil {
 		g.changes(d, in, s)
+	}
+	if in.Backend != nil {
+		g.attributes([]any{"backend"}, shape.Field("backend").Field("config"), "config", in.Backend.Unknown, "the backend")
+	}
+	if s := shape.Field("data_sources").Element(); s != nil {
+		for i, source := range in.DataSources {
+			at := []any{"data_sources", i}
+			g.attributes(at, s.Field("config"), "config", source.Unknown, source.Address)
+			if g.keys(at, s, "address", source.Address, source.Address); knownTexts(source.Address) != nil {
+				g.add(at, tristate.AnyNumber, "the number of instances", source.Address)
+			}
+		}
+		if unplanned {
+			g.add([]any{"data_sources"}, tristate.MoreElements, "the plan", "a unit that failed")
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package native
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type answer struct {
 
 type wording struct {
 	text, attribute string
+	// set is the value of attribute that would satisfy the rule, as JSON.
+	set string
 }
 
 type denial struct {
@@ -55,7 +58,7 @@ func readMessage(member *ast.Term) (wording, error) {
 				return m, fmt.Errorf("an attribute of type %s", ast.ValueName(attribute.Value))
 			}
 			if !strings.Contains(string(name), message.Unset) {
-				m.attribute = string(name)
+				m.attribute, m.set = string(name), settable(object.Get(ast.InternedTerm("set")))
 			}
 		}
 	}
@@ -68,6 +71,19 @@ func readMessage(member *ast.Term) (wording, error) {
 	}
 	m.text = string(s)
 	return m, nil
+}
+
+// settable gives the JSON of a value, unless there is none or it quotes what is not there.
+func settable(t *ast.Term) string {
+	if t == nil {
+		return ""
+	}
+	value, err := ast.JSON(t.Value)
+	text, failure := json.Marshal(value)
+	if err != nil || failure != nil || strings.Contains(string(text), message.Unset) || strings.Contains(string(text), tristate.Placeholder) {
+		return ""
+	}
+	return string(text)
 }
 
 // deny adds the members of a set.
@@ -102,6 +118,7 @@ func (a answer) findings(p *Policy, before answer, subject result.Finding, at re
 		f := subject
 		f.Rule, f.OnUnknown, f.Outcome, f.Level = p.Name, p.OnUnknown, outcome, level
 		f.Message, f.Attribute, f.Existing = m.text, m.attribute, existing
+		f.Severity, f.Set = p.Severity, m.set
 		if at != nil {
 			place := at.Locate(m.attribute)
 			f.File, f.Line = place.File, place.Line

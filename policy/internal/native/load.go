@@ -231,6 +231,9 @@ func WithoutRepeats(diags []result.Diagnostic) []result.Diagnostic {
 
 // Set is the policies of a run. It is safe for concurrent use.
 type Set struct {
+	// AllowTouched lets a finding on an updated resource be existing, if nothing that its rule read has changed.
+	AllowTouched bool
+
 	box      *sandbox.Sandbox
 	policies []*Policy
 	// routes holds a *route for each resource type that has been seen.
@@ -248,4 +251,11 @@ func (s *Set) NeedsReferrers() bool {
 		return p.Kind == resourceKind && p.shape.Field("referrers") != nil ||
 			p.Kind == deploymentKind && p.shape.Field("resources").Element().Field("referrers") != nil
 	})
+}
+
+// Needs says which costly parts of the subjects a policy can read.
+func (s *Set) Needs() result.Needs {
+	return result.Needs{Referrers: s.NeedsReferrers(), DataSources: slices.ContainsFunc(s.policies, func(p *Policy) bool {
+		return p.Kind == deploymentKind && p.shape.Field("data_sources") != nil
+	})}
 }

@@ -52,6 +52,10 @@ func (l *loader) readCustom(p *Policy, m *ast.Module, a *ast.Annotations) {
 			l.readActions(p, at, value)
 		case "fix":
 			p.Fix = strings.TrimSpace(fmt.Sprint(value))
+		case "severity":
+			p.Severity = severityOf(value)
+		case "aliases":
+			p.Aliases = aliasesOf(value)
 		default:
 			// Other keys are the author's own, unless they are a slip of the pen.
 			if meant := suggest.Nearest(key, settingKeys); meant != "" && key != "label" && key != "options" {
@@ -59,6 +63,32 @@ func (l *loader) readCustom(p *Policy, m *ast.Module, a *ast.Annotations) {
 			}
 		}
 	}
+}
+
+// severityOf ignores any other value, as aliasesOf does any other shape: authors may have their own use for these keys.
+func severityOf(value any) result.RuleSeverity {
+	text, _ := value.(string)
+	switch s := result.RuleSeverity(strings.ToLower(text)); s {
+	case result.Critical, result.High, result.Medium, result.Low:
+		return s
+	}
+	return ""
+}
+
+func aliasesOf(value any) *result.Names {
+	list, _ := value.([]any)
+	var names result.Names
+	for _, item := range list {
+		name, _ := item.(string)
+		if name == "" {
+			return nil
+		}
+		names = append(names, name)
+	}
+	if slices.Sort(names); names == nil {
+		return nil
+	}
+	return new(slices.Compact(names))
 }
 
 // lineOf finds the comment that sets a key, since annotations only know where they begin.
