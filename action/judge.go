@@ -78,10 +78,10 @@ func prepare(ctx context.Context, in inputs, e event.Event, c *checkout.Checkout
 		return g, err
 	}
 	// By default, check what the pull request can affect, and find the deletes of stacks without state. A saved plan needs neither.
-	if in.Plan == "" && in.ChangedSince == "" {
+	if len(in.Plans) == 0 && in.ChangedSince == "" {
 		g.Options.ChangedSince = g.Parting
 	}
-	if in.Plan == "" && in.Base == "" {
+	if len(in.Plans) == 0 && in.Base == "" {
 		g.Options.CI.StatelessBase = g.Parting
 	}
 	// Once a maintainer has queued a fork's change, it is like any other.

@@ -27,6 +27,7 @@ func New(options Options) *Engine {
 	return &Engine{source.NewRun(source.Options{
 		Terraform: options.Terraform, Env: options.Env, Stdin: options.Stdin, Needs: options.Needs,
 		Secrets: options.Secrets, PullRequest: options.PullRequest, Outside: source.Outside(options.Outside),
+		Terragrunt: options.Terragrunt, ShowValues: options.ShowValues,
 	})}
 }
 
@@ -57,6 +58,13 @@ func (t Target) in(run *source.Run) *source.Target {
 		Run: run, WorkDir: t.WorkDir, Repository: t.Repository, Dir: t.Dir, PlanFile: t.PlanFile,
 		Deployments: t.Deployments, StateDir: t.StateDir, BackendConfig: t.BackendConfig,
 		Workspace: t.Workspace, Destroy: t.Destroy, Preview: t.Preview, Progress: t.Progress,
+		Deployment: t.Deployment, Env: t.Env, Audit: t.Audit,
+	}
+	if t.Env == nil {
+		target.Env = run.Env
+	}
+	for _, facts := range t.Facts {
+		target.Facts = append(target.Facts, source.Facts(facts))
 	}
 	for _, variable := range t.Variables {
 		target.Variables = append(target.Variables, source.Variable(variable))

@@ -13,6 +13,8 @@ import (
 type Options struct {
 	// Terraform is the Terraform or OpenTofu binary. Empty finds or downloads one.
 	Terraform string
+	// Terragrunt is the Terragrunt binary. Empty is the one on PATH.
+	Terragrunt string
 	// Env is the whole environment of the run, as KEY=value.
 	Env []string
 	// Stdin supplies the saved plan named "-".
@@ -25,6 +27,8 @@ type Options struct {
 	PullRequest *result.PullRequest
 	// Outside supplies the values that a stack would get from HCP Terraform.
 	Outside Outside
+	// ShowValues has each unit list the values that change, before and after.
+	ShowValues bool
 }
 
 // Outside supplies identity tokens, store values and upstream inputs.
@@ -48,6 +52,8 @@ const (
 	SavedPlan Kind = "plan"
 	// Query is the existing resources that a root's list blocks find.
 	Query Kind = "query"
+	// Terragrunt is one unit of Terragrunt.
+	Terragrunt Kind = "terragrunt"
 )
 
 // Target is one thing to plan. Its paths are relative to WorkDir, or absolute.
@@ -65,6 +71,12 @@ type Target struct {
 
 	// Deployments chooses among a stack's deployments. Empty is all.
 	Deployments []string
+	// Deployment names the one deployment of a target that is no stack. It may have none.
+	Deployment string
+	// Env, unless it is nil, is the whole environment in place of the run's.
+	Env []string
+	// Facts give a preview the values of data sources. Later ones win.
+	Facts []Facts
 	// Variables override root variables. Later ones win.
 	Variables []Variable
 	// StateDir holds a stack's prior state, as <deployment>.tfstate.
@@ -74,6 +86,8 @@ type Target struct {
 	Workspace     string
 	Destroy       bool
 	Preview       bool
+	// Audit takes what exists in the refreshed state, in place of what would change.
+	Audit bool
 
 	// Progress, if set, is told each time a unit's status changes.
 	Progress func(result.Unit)
@@ -86,4 +100,12 @@ type Variable struct {
 	// Shared is set when several targets get this variable, so that one which
 	// does not declare it ignores it. Otherwise that is an error.
 	Shared bool
+}
+
+// Facts is a file of mock_data and override_data blocks.
+type Facts struct {
+	// Path is absolute, and Name is what reports call it.
+	Path, Name string
+	// Deployment, if set, is the only one of a stack's deployments that gets it.
+	Deployment string
 }

@@ -16,26 +16,29 @@ import (
 // is a verdict, not an error: the error is set only with the verdict error,
 // and repeats the first of the causes that the result lists.
 func Check(ctx context.Context, o Options) (*result.Result, error) {
-	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
-		policies := newLibrary(in)
-		s, diags := work.Select(ctx, request(in, policies))
-		if s == nil {
-			return verdict.Problems(diags...)
-		}
-		draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
-		draft.Note(diags...)
-		if in.Shard.valid() {
-			draft.Work = workDigest(in, s)
-		}
-		if !in.Destroy && len(draft.Waivers) > 0 {
-			draft.Checked = waiversChecked(ctx, s, in.Deployments)
-		}
-		// A deployment that was left out may use the modules.
-		if !in.Destroy && len(in.Deployments) == 0 {
-			draft.IfWhole = s.IdleModules(used)
-		}
-		return draft
-	})
+	return judged(ctx, o, check)
+}
+
+// check is the stages of Check, in order.
+func check(ctx context.Context, in inputs) verdict.Draft {
+	policies := newLibrary(in)
+	s, diags := work.Select(ctx, request(in, policies))
+	if s == nil {
+		return verdict.Problems(diags...)
+	}
+	draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
+	draft.Note(diags...)
+	if in.Shard.valid() {
+		draft.Work = workDigest(in, s)
+	}
+	if !in.Destroy && len(draft.Waivers) > 0 {
+		draft.Checked = waiversChecked(ctx, s, in.Deployments)
+	}
+	// A deployment that was left out may use the modules.
+	if !in.Destroy && len(in.Deployments) == 0 {
+		draft.IfWhole = s.IdleModules(used)
+	}
+	return draft
 }
 
 // Query judges the existing resources that terraform query finds in one directory. It returns as Check does.

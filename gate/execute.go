@@ -85,6 +85,8 @@ func load(ctx context.Context, in inputs) (inputs, []result.Diagnostic) {
 	diags := in.problems()
 	if diags == nil {
 		in.project, diags = in.project.WithSettings()
+		s := &in.project.Settings
+		in.Data, in.ShowValues, in.AllowTouched = in.project.Data, in.ShowValues || s.ShowValues, in.AllowTouched || s.AllowTouched
 	}
 	return in, diags
 }

@@ -29,6 +29,8 @@ type inputs struct {
 	project  *project.Project
 	redactor *redact.Redactor
 	life     *lifetime
+	// audit is set when what exists is judged, in place of a change.
+	audit bool
 }
 
 // resolve fills in the defaults. The settings are not loaded yet.
@@ -45,6 +47,10 @@ func resolve(o Options) inputs {
 	if o.Log == nil {
 		o.Log = func(line string) { _, _ = fmt.Fprintln(os.Stderr, line) }
 	}
+	if o.Plan != "" {
+		o.Plans = append([]string{o.Plan}, o.Plans...)
+	}
+	o.Namespaces = strings.FieldsFunc(strings.Join(o.Namespaces, ","), func(r rune) bool { return r == ',' || r == ' ' })
 	o.Secrets = cmp.Or(o.Secrets, &result.Secrets{})
 	o.Dir, _ = filepath.Abs(o.Dir) // A directory that is gone is reported with the other options.
 	if resolved, err := filepath.EvalSymlinks(o.Dir); err == nil {
@@ -67,7 +73,7 @@ func resolve(o Options) inputs {
 		return u
 	})
 	return inputs{Options: o, redactor: redactor, life: &lifetime{}, project: &project.Project{
-		Dir: o.Dir, TrustDir: o.CI.TrustDir, Repo: git.Find(o.Dir, o.Env), Config: o.Config, Policies: o.Policies, Data: o.Data,
+		Dir: o.Dir, TrustDir: o.CI.TrustDir, Repo: git.Find(o.Dir, o.Env), Config: o.Config, Policies: o.Policies, Data: o.Data, Facts: o.Facts,
 	}}
 }
 
@@ -105,8 +111,8 @@ func learnSecrets(o Options, redactor *redact.Redactor) {
 // request takes a library if the policies are to have a say in what a change affects.
 func request(in inputs, policies *library) work.Request {
 	r := work.Request{
-		Project: in.project, Paths: in.Paths, Deployments: in.Deployments, Plan: in.Plan, Env: in.Env, StateFrom: in.CI.StateFrom,
-		Flags: engine.Target{StateDir: in.State, Destroy: in.Destroy, Preview: in.Preview, Progress: in.Progress},
+		Project: in.project, Paths: in.Paths, Deployments: in.Deployments, Plans: in.Plans, Env: in.Env, StateFrom: in.CI.StateFrom,
+		Flags: engine.Target{StateDir: in.State, Destroy: in.Destroy, Preview: in.Preview, Audit: in.audit, Progress: in.Progress},
 		Base:  in.Base, StatelessBase: in.CI.StatelessBase, ChangedSince: in.ChangedSince, ExactChangedSince: in.CI.ExactChangedSince,
 		OnClose: in.life.onClose,
 	}

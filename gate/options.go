@@ -31,14 +31,18 @@ type Options struct {
 	AllNamespaces bool
 	Config        string
 
-	Plan      string
-	Variables []Variable
-	State     string
-	Destroy   bool
-	Preview   bool
-	Terraform string
-	Parallel  int
-	Timeout   time.Duration
+	// Plan is one more of Plans, which may be globs.
+	Plan       string
+	Plans      []string
+	Facts      []string
+	Variables  []Variable
+	State      string
+	Destroy    bool
+	Preview    bool
+	Terraform  string
+	Terragrunt string
+	Parallel   int
+	Timeout    time.Duration
 
 	Deployments  []string
 	Base         string
@@ -47,6 +51,9 @@ type Options struct {
 
 	OnUnknown     result.OnUnknown
 	BlockExisting bool
+	AllowTouched  bool
+	ShowValues    bool
+	Approved      []string
 	// LogLevel is "debug" for a debug log. Empty is STACKGATE_LOG in Env.
 	LogLevel string
 
@@ -84,6 +91,8 @@ type CI struct {
 	// ExactChangedSince compares with ChangedSince itself, not with the commit
 	// where HEAD parted from it, which a shallow clone may lack.
 	ExactChangedSince bool
+	// AddedDeployments, with TrustDir, also previews the deployments that only Dir's own settings have.
+	AddedDeployments bool
 }
 
 // Variable is one --var, as Name and Value, or one --var-file, as File. Later ones win.
@@ -105,8 +114,8 @@ func (o Options) problems() (diags []result.Diagnostic) {
 	refuse(o.Timeout < 0 || o.Parallel < 0, "Invalid flag", cannotBeNegative)
 	refuse(o.Shard != Shard{} && !o.Shard.valid(), "Invalid flag", "--shard: "+errShard.Error()+".")
 	refuse(!slices.Contains([]result.OnUnknown{"", result.UnknownWarns, result.UnknownBlocks}, o.OnUnknown), "Invalid flag", "--on-unknown is warn or block.")
-	refuse(slices.Contains(slices.Concat(o.Paths, o.Policies, o.Data, o.Deployments), ""),
-		"Empty argument", "A PATH, --policy, --data or --deployment is empty. Is a shell variable not set?")
+	refuse(slices.Contains(slices.Concat(o.Paths, o.Policies, o.Data, o.Deployments, o.Facts, o.Approved), ""),
+		"Empty argument", "A PATH, --policy, --data, --deployment, --facts or --approved is empty. Is a shell variable not set?")
 	return diags
 }
 

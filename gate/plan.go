@@ -37,6 +37,7 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 	e := engine.New(engine.Options{
 		Terraform: in.Terraform, Env: in.Env, Stdin: in.Stdin, Needs: needs,
 		Secrets: in.Secrets, PullRequest: in.CI.PullRequest, Outside: outside(in.Options, &in.project.Settings),
+		Terragrunt: in.Terragrunt, ShowValues: in.ShowValues,
 	})
 	in.life.onClose(e.Close)
 

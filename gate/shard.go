@@ -41,9 +41,9 @@ func (s Shard) valid() bool { return 1 <= s.Index && s.Index <= s.Count && s.Cou
 
 // workDigest differs between shards that would not add up to one run.
 func workDigest(in inputs, s *work.Selection) string {
-	fields := []string{s.BaseCommit, fmt.Sprint(in.Destroy, in.Preview, in.BlockExisting, in.OnUnknown, in.AllNamespaces, in.Namespaces)}
+	fields := []string{s.BaseCommit, fmt.Sprint(in.Destroy, in.Preview, in.audit, in.BlockExisting, in.AllowTouched, in.ShowValues, in.OnUnknown, in.AllNamespaces, in.Namespaces)}
 	// Runners may keep their checkouts in different places, and have different tokens.
-	for _, source := range slices.Concat(in.Policies, in.Data, []string{in.Config, in.State, in.Plan}) {
+	for _, source := range slices.Concat(in.Policies, in.Data, in.Facts, in.Plans, in.Approved, []string{in.Config, in.State}) {
 		if policysource.IsRemote(source) {
 			fields = append(fields, policysource.Display(source))
 		} else {

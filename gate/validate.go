@@ -15,7 +15,7 @@ import (
 // Validate loads the settings, the policies and the targets' files. It runs
 // no Terraform and fetches nothing. It returns as Check does.
 func Validate(ctx context.Context, o Options) (*result.Result, error) {
-	o.Plan, o.Base, o.CI.StatelessBase = "", "", ""
+	o.Plan, o.Plans, o.Base, o.CI.StatelessBase = "", nil, "", ""
 	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
 		l := newLibrary(in)
 		l.offline = true

@@ -46,19 +46,21 @@ func (o *Values) bindPolicies(set *pflag.FlagSet) {
 	set.StringArrayVar(&o.Policies, "policy", nil,
 		"read policies from `DIR`, a bundle, a git or OCI address, or \"builtin\"; repeatable (default: policy/ if it exists, else builtin)")
 	set.StringArrayVar(&o.Data, "data", nil, "load JSON and YAML data from `DIR`; repeatable")
-	set.StringArrayVar(&o.Namespaces, "namespace", nil, "run the whole-plan policies in `PACKAGE`, which may hold *; repeatable (default: main)")
+	set.StringArrayVar(&o.Namespaces, "namespace", nil, "run the whole-plan policies in `PACKAGE`, which may hold *; repeatable, or a list with commas (default: main)")
 	set.BoolVar(&o.AllNamespaces, "all-namespaces", false, "run the whole-plan policies in every package")
 	set.StringVar(&o.Config, "config", "", "read settings from `FILE` (default: .stackgate.hcl)")
 }
 
 func (o *Values) bindPlanning(set *pflag.FlagSet) {
-	set.StringVar(&o.Plan, "plan", "", "judge the saved plan in `FILE`: JSON (- is stdin), or a binary plan with its PATH")
+	set.StringArrayVar(&o.Plans, "plan", nil, "judge the saved plan in `FILE`: JSON (- is stdin), or a binary plan with its PATH; repeatable, and may be a glob")
 	set.Var(&variables{list: &o.Variables}, "var", "set a root variable as `NAME=VALUE`; repeatable")
 	set.Var(&variables{list: &o.Variables, files: true}, "var-file", "set root variables from `FILE`; repeatable")
 	set.StringVar(&o.State, "state", "", "read a stack's prior state from `DIR`/<deployment>.tfstate")
 	set.BoolVar(&o.Destroy, "destroy", false, "plan destruction")
 	set.BoolVar(&o.Preview, "preview", false, "plan with stand-in providers: no credentials, no backend, no cloud calls")
+	set.StringArrayVar(&o.Facts, "facts", nil, "give a preview the values of data sources from the .tfmock.hcl `FILE`; repeatable")
 	set.StringVar(&o.Terraform, "terraform", "", "run the Terraform or OpenTofu at `PATH` (default: found on PATH, else a verified download)")
+	set.StringVar(&o.Terragrunt, "terragrunt", "", "run the Terragrunt at `PATH` (default: found on PATH)")
 	set.IntVar(&o.Parallel, "parallel", 0, "plan at most `N` targets at once (default: one for each CPU, up to 4)")
 	set.DurationVar(&o.Timeout, "timeout", 0, "give up after `DURATION`, such as 10m, with exit code 2")
 }
@@ -77,6 +79,9 @@ func (o *Values) bindReporting(set *pflag.FlagSet) {
 	set.Var(choice.New(&o.OnUnknown, result.UnknownWarns, result.UnknownBlocks), "on-unknown",
 		"whether to `warn|block` when an answer depends on an unknown value (default: warn)")
 	set.BoolVar(&o.BlockExisting, "block-existing", false, "let findings on untouched resources block too")
+	set.BoolVar(&o.AllowTouched, "allow-touched", false, "excuse an old finding on an updated resource, if nothing that its rule reads has changed")
+	set.StringArrayVar(&o.Approved, "approved", nil, "deny any change that the reviewed result in `FILE` does not list; repeatable")
+	set.BoolVar(&o.ShowValues, "show-values", false, "report the old and new values of what changes")
 	var formats []string
 	for _, format := range report.Formats() {
 		formats = append(formats, string(format))

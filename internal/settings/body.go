@@ -2,12 +2,15 @@ package settings
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/gocty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
@@ -24,7 +27,9 @@ type body struct {
 	label string
 	at    hcl.Range
 	asked []string
-	diags *hcl.Diagnostics
+	// nested lists the types of block that it may hold.
+	nested []string
+	diags  *hcl.Diagnostics
 }
 
 func (b *body) errorf(at hcl.Range, summary, detail string, args ...any) {
@@ -41,21 +46,57 @@ func (b *body) require(names ...string) {
 	}
 }
 
-func (b *body) rejectOtherArguments(blockNames ...string) {
+// blockType says how one type of block is written and read.
+type blockType struct {
+	// label says what the block's label is. Most have none.
+	label   string
+	repeats bool
+	decode  func(b *body)
+}
+
+func (b *body) blocks(types map[string]blockType) {
+	b.nested = slices.Collect(maps.Keys(types))
+	first := map[string]int{}
+	for _, block := range b.Blocks {
+		kind, known := types[block.Type]
+		key := block.Type + " " + strings.Join(block.Labels, " ")
+		switch {
+		case !known:
+		case kind.label == "" && len(block.Labels) > 0:
+			b.errorf(block.TypeRange, "Unexpected label", "Write %s { ... }, with no label.", block.Type)
+		case kind.label != "" && (len(block.Labels) != 1 || block.Labels[0] == ""):
+			b.errorf(block.TypeRange, "One label is needed", "Write %s %q { ... }.", block.Type, kind.label)
+		case !kind.repeats && first[key] > 0:
+			b.errorf(block.TypeRange, "Repeated block", "Join this %s block with the one on line %d.", block.Type, first[key])
+		default:
+			first[key] = block.TypeRange.Start.Line
+			inner := &body{Body: block.Body, what: block.Type + " blocks", label: strings.Join(block.Labels, ""), at: block.TypeRange, diags: b.diags}
+			kind.decode(inner)
+			inner.rejectOthers()
+		}
+	}
+}
+
+// rejectOthers reports the arguments and blocks that nothing asked for.
+func (b *body) rejectOthers() {
 	for name, attr := range b.Attributes {
 		switch {
-		case slices.Contains(blockNames, name):
+		case slices.Contains(b.nested, name):
 			b.errorf(attr.NameRange, "Unknown argument", "%s is a block. Write it without the equals sign.", name)
 		case !slices.Contains(b.asked, name):
 			b.errorf(attr.NameRange, "Unknown argument", "There is no %q in %s. %s", name, b.what, suggest.Hint(name, b.asked))
 		}
 	}
-}
-
-func (b *body) rejectBlocks() {
 	for _, block := range b.Blocks {
-		b.errorf(block.TypeRange, "Unknown block", "There are only arguments in %s. Write name = value, with one of: %s.",
-			b.what, strings.Join(b.asked, ", "))
+		switch {
+		case slices.Contains(b.nested, block.Type):
+		case slices.Contains(b.asked, block.Type):
+			b.errorf(block.TypeRange, "Unknown block", "%s is an argument. Write it with an equals sign.", block.Type)
+		case len(b.nested) == 0:
+			b.errorf(block.TypeRange, "Unknown block", "There are only arguments in %s. Write name = value, with one of: %s.", b.what, strings.Join(b.asked, ", "))
+		default:
+			b.errorf(block.TypeRange, "Unknown block", "There is no %q block in %s. %s", block.Type, b.what, suggest.Hint(block.Type, b.nested))
+		}
 	}
 }
 
@@ -133,6 +174,25 @@ func (b *body) flag(name string) *bool {
 		return nil
 	}
 	return new(value.True())
+}
+
+func (b *body) isOn(name string) bool {
+	value := b.flag(name)
+	return value != nil && *value
+}
+
+// texts reads an object of text. Numbers and true or false count as text.
+func (b *body) texts(name string) map[string]string {
+	value, ok := b.value(name)
+	if !ok {
+		return nil
+	}
+	var texts map[string]string
+	if value, err := convert.Convert(value, cty.Map(cty.String)); err != nil || value.IsNull() || gocty.FromCtyValue(value, &texts) != nil {
+		b.errorf(b.rangeOf(name), "Invalid value", `%s is an object of text, as in { NAME = "value" }.`, name)
+		return nil
+	}
+	return texts
 }
 
 // list returns nil only if the argument is missing or invalid.

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"encoding/json"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -37,8 +36,10 @@ func decode(file *hcl.File, diags hcl.Diagnostics) (*Settings, []result.Diagnost
 	if top.readableVersion() {
 		s.Exclude = top.patterns("exclude")
 		s.FailForks = top.choice("forks", "preview", "fail") == "fail"
-		s.decodeBlocks(top)
-		top.rejectOtherArguments(slices.Collect(maps.Keys(blockTypes))...)
+		s.Data, s.PolicyInputs = top.list("data"), top.object("policy_inputs")
+		s.ShowValues, s.AllowTouched = top.isOn("show_values"), top.isOn("allow_touched")
+		top.blocks(s.blockTypes())
+		top.rejectOthers()
 	}
 	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return a.Subject.Start.Byte - b.Subject.Start.Byte })
 	if diags.HasErrors() {
@@ -47,48 +48,17 @@ func decode(file *hcl.File, diags hcl.Diagnostics) (*Settings, []result.Diagnost
 	return s, hclfile.Diagnostics(diags)
 }
 
-// blockType says how one type of block is written and read.
-type blockType struct {
-	// label says what the block's label is. Most have none.
-	label   string
-	repeats bool
-	decode  func(s *Settings, b *body)
-}
-
-var blockTypes = map[string]blockType{
-	"waiver":         {repeats: true, decode: (*Settings).decodeWaiver},
-	"rule":           {label: "NAME", repeats: true, decode: (*Settings).decodeRule},
-	"target":         {label: "PATTERN", repeats: true, decode: (*Settings).decodeTarget},
-	"identity_token": {decode: func(s *Settings, b *body) { s.Audiences = b.list("audiences") }},
-	"store":          {decode: func(s *Settings, b *body) { s.StoreKeys = b.list("keys") }},
-	"upstream_input": {label: "NAME", decode: (*Settings).decodeUpstream},
-	"policy_access":  {decode: (*Settings).decodeAccess},
-	"run_metadata":   {label: "TOOL", decode: (*Settings).decodeRunMetadata},
-	"override":       {decode: (*Settings).decodeOverride},
-}
-
-func (s *Settings) decodeBlocks(top *body) {
-	first := map[string]int{}
-	for _, block := range top.Blocks {
-		kind, known := blockTypes[block.Type]
-		key := block.Type + " " + strings.Join(block.Labels, " ")
-		switch {
-		case !known:
-			top.errorf(block.TypeRange, "Unknown block", "The settings have no %q block. %s",
-				block.Type, suggest.Hint(block.Type, slices.Collect(maps.Keys(blockTypes))))
-		case kind.label == "" && len(block.Labels) > 0:
-			top.errorf(block.TypeRange, "Unexpected label", "Write %s { ... }, with no label.", block.Type)
-		case kind.label != "" && (len(block.Labels) != 1 || block.Labels[0] == ""):
-			top.errorf(block.TypeRange, "One label is needed", "Write %s %q { ... }.", block.Type, kind.label)
-		case !kind.repeats && first[key] > 0:
-			top.errorf(block.TypeRange, "Repeated block", "Join this %s block with the one on line %d.", block.Type, first[key])
-		default:
-			first[key] = block.TypeRange.Start.Line
-			b := &body{Body: block.Body, what: block.Type + " blocks", label: strings.Join(block.Labels, ""), at: block.TypeRange, diags: top.diags}
-			kind.decode(s, b)
-			b.rejectOtherArguments()
-			b.rejectBlocks()
-		}
+func (s *Settings) blockTypes() map[string]blockType {
+	return map[string]blockType{
+		"waiver":         {repeats: true, decode: s.decodeWaiver},
+		"rule":           ruleBlocks(&s.Rules),
+		"target":         {label: "PATTERN", repeats: true, decode: s.decodeTarget},
+		"identity_token": {decode: func(b *body) { s.Audiences = b.list("audiences") }},
+		"store":          {decode: func(b *body) { s.StoreKeys = b.list("keys") }},
+		"upstream_input": {label: "NAME", decode: s.decodeUpstream},
+		"policy_access":  {decode: s.decodeAccess},
+		"run_metadata":   {label: "TOOL", decode: s.decodeRunMetadata},
+		"override":       {decode: s.decodeOverride},
 	}
 }
 
@@ -96,7 +66,7 @@ func (s *Settings) decodeWaiver(b *body) {
 	b.require("rule", "address", "reason", "expires")
 	w := Waiver{
 		Rule: b.text("rule"), Address: b.text("address"), Reason: b.text("reason"),
-		Deployment: b.text("deployment"), Component: b.text("component"), At: hclfile.Position(b.at),
+		Deployment: b.text("deployment"), Component: b.text("component"), Message: b.text("message"), At: hclfile.Position(b.at),
 	}
 	if target := b.text("target"); target != "" {
 		w.Target = path.Clean(target)
@@ -110,25 +80,16 @@ func (s *Settings) decodeWaiver(b *body) {
 	s.Waivers = append(s.Waivers, w)
 }
 
-func (s *Settings) decodeRule(b *body) {
-	s.Rules = append(s.Rules, Rule{
-		Name:      b.label,
-		Enabled:   b.flag("enabled"),
-		Level:     result.Level(b.choice("level", string(result.Mandatory), string(result.Overridable), string(result.Advisory))),
-		OnUnknown: result.OnUnknown(b.choice("on_unknown", string(result.UnknownWarns), string(result.UnknownBlocks))),
-		At:        hclfile.Position(b.at),
-	})
-}
-
-func (s *Settings) decodeTarget(b *body) {
-	t := Target{
-		Pattern: b.pattern(b.label, b.at), VarFiles: b.list("var_files"), BackendConfig: b.list("backend_config"),
-		Workspace: b.text("workspace"), State: b.text("state"), Policies: b.list("policies"), At: hclfile.Position(b.at),
-	}
-	if t.Policies != nil && len(t.Policies) == 0 {
-		b.errorf(b.rangeOf("policies"), "No policies", "Name at least one. To leave the target unchecked, add it to exclude.")
-	}
-	s.Targets = append(s.Targets, t)
+func ruleBlocks(rules *[]Rule) blockType {
+	return blockType{label: "NAME", repeats: true, decode: func(b *body) {
+		*rules = append(*rules, Rule{
+			Name:      b.label,
+			Enabled:   b.flag("enabled"),
+			Level:     result.Level(b.choice("level", string(result.Mandatory), string(result.Overridable), string(result.Advisory))),
+			OnUnknown: result.OnUnknown(b.choice("on_unknown", string(result.UnknownWarns), string(result.UnknownBlocks))),
+			At:        hclfile.Position(b.at),
+		})
+	}}
 }
 
 func (s *Settings) decodeUpstream(b *body) {
@@ -153,11 +114,7 @@ func with(objects map[string]json.RawMessage, name string, object json.RawMessag
 }
 
 func (s *Settings) decodeAccess(b *body) {
-	opened := func(name string) bool {
-		value := b.flag(name)
-		return value != nil && *value
-	}
-	s.Access = Access{HTTPSend: opened("http_send"), LookupIPAddr: opened("net_lookup_ip_addr"), Environment: b.list("environment")}
+	s.Access = Access{HTTPSend: b.isOn("http_send"), LookupIPAddr: b.isOn("net_lookup_ip_addr"), Environment: b.list("environment")}
 }
 
 func (s *Settings) decodeOverride(b *body) {

@@ -23,6 +23,12 @@ type Settings struct {
 	Waivers []Waiver
 	Rules   []Rule
 	Targets []Target
+	// Data holds folders, as --data names them.
+	Data []string `json:",omitempty"`
+	// PolicyInputs is a JSON object: the values of the input blocks of .policy.hcl files.
+	PolicyInputs json.RawMessage `json:",omitempty"`
+	// ShowValues and AllowTouched turn on the flags of those names.
+	ShowValues, AllowTouched bool `json:",omitempty"`
 
 	// Audiences are those for which a stack may get an identity token.
 	Audiences []string
@@ -49,19 +55,6 @@ type Rule struct {
 	Level     result.Level
 	OnUnknown result.OnUnknown
 	At        result.Position
-}
-
-// Target holds what some targets have of their own. Policies are relative to
-// the working directory, and the other paths to the target.
-type Target struct {
-	Pattern       string
-	VarFiles      []string
-	BackendConfig []string
-	Workspace     string
-	State         string
-	// Policies replace those of the run.
-	Policies []string
-	At       result.Position
 }
 
 // Access says what is opened to policies.
@@ -93,37 +86,9 @@ func (s *Settings) Excludes(dir string) bool {
 	}
 }
 
-// Matches reports whether the block is about the target in dir.
-func (t Target) Matches(dir string) bool { return matchesDir(t.Pattern, dir) }
-
 func matchesDir(pattern, dir string) bool {
 	if dir == "." {
 		return pattern == "." || pattern == "**"
 	}
 	return pattern == dir || doublestar.MatchUnvalidated(pattern, dir)
-}
-
-// For joins the blocks that match a target, in the order written: lists add
-// up, and a later workspace or state wins.
-func (s *Settings) For(dir string) Target {
-	var joined Target
-	for _, t := range s.Targets {
-		if !t.Matches(dir) {
-			continue
-		}
-		joined.VarFiles = append(joined.VarFiles, t.VarFiles...)
-		joined.BackendConfig = append(joined.BackendConfig, t.BackendConfig...)
-		for _, policy := range t.Policies {
-			if !slices.Contains(joined.Policies, policy) {
-				joined.Policies = append(joined.Policies, policy)
-			}
-		}
-		if t.Workspace != "" {
-			joined.Workspace = t.Workspace
-		}
-		if t.State != "" {
-			joined.State = t.State
-		}
-	}
-	return joined
 }

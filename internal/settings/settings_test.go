@@ -70,7 +70,7 @@ const waiverStart = "waiver {\nrule = \"a\"\naddress = \"b\"\n"
 
 var mistakes = map[string]string{
 	`exclud = []`:                                             `1: There is no "exclud" in the settings. Did you mean "exclude"?`,
-	`waver {}`:                                                `1: The settings have no "waver" block. Did you mean "waiver"?`,
+	`waver {}`:                                                `1: There is no "waver" block in the settings. Did you mean "waiver"?`,
 	`override = {}`:                                           `1: override is a block`,
 	`exclude = "legacy"`:                                      `1: exclude is a list of text`,
 	`exclude = [null]`:                                        `1: exclude is a list of text`,
@@ -85,7 +85,7 @@ var mistakes = map[string]string{
 	`rule "a" { enabled = "false" }`:                          `true or false`,
 	`rule "a" { level = "warning" }`:                          `Choose from: advisory, mandatory, overridable.`,
 	`target "a" { policies = [] }`:                            `add it to exclude`,
-	"target \"a\" {\nbackend {}\n}":                           `2: There are only arguments in target blocks`,
+	"target \"a\" {\nbackend {}\n}":                           `2: There is no "backend" block in target blocks. Choose from: deployment, rule.`,
 	`store "x" {}`:                                            `with no label`,
 	"store {}\nstore {}":                                      `2: Join this store block with the one on line 1`,
 	`override { teams = ["platform"] }`:                       `with its organisation`,
@@ -123,8 +123,8 @@ func TestExcludes(t *testing.T) {
 func TestTargetBlocksJoinInOrder(t *testing.T) {
 	_, s := everything(t)
 	want := Target{
-		VarFiles: []string{"../common.tfvars", "prod.tfvars"}, BackendConfig: []string{"backend.hcl", "key=shop.tfstate"},
-		Workspace: "prod", State: "state", Policies: []string{"policy", "builtin", "policy-pci"},
+		Own:   Own{VarFiles: []string{"../common.tfvars", "prod.tfvars"}, BackendConfig: []string{"backend.hcl", "key=shop.tfstate"}, Workspace: "prod"},
+		State: "state", Policies: []string{"policy", "builtin", "policy-pci"},
 	}
 	if diff := cmp.Diff(want, s.For("live/shop")); diff != "" {
 		t.Error(diff)

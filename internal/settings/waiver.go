@@ -13,6 +13,7 @@ import (
 type Waiver struct {
 	Rule, Address                 string
 	Target, Deployment, Component string
+	Message                       string `json:",omitempty"`
 	Reason                        string
 	// Expires is the start of its last day, in UTC.
 	Expires time.Time
@@ -31,7 +32,8 @@ func (w *Waiver) Covers(f *result.Finding) bool { return w.CoversAt(f, f.Address
 // CoversAt is Covers for one of the addresses that a finding names.
 func (w *Waiver) CoversAt(f *result.Finding, address string) bool {
 	return f.Outcome != result.OutcomeError && Match(w.Rule, f.Rule) && w.CoversPart(f.Target, f.Deployment) &&
-		namesInstance(w.Address, address) && (w.Component == "" || namesInstance(w.Component, f.Component))
+		namesInstance(w.Address, address) && (w.Component == "" || namesInstance(w.Component, f.Component)) &&
+		(w.Message == "" || Match(w.Message, strings.TrimSpace(f.Message)))
 }
 
 // CoversPart reports whether the waiver reaches into a deployment of a target.

@@ -204,7 +204,7 @@ func (g *Gate) RestrictFork(wantsRealPlan bool) error {
 	case g.Setup.FailForks:
 		return errors.New(`this pull request comes from a fork, and the settings say forks = "fail". ` +
 			"A maintainer can push its commits to a branch of this repository and open a pull request from there")
-	case o.Plan != "" || wantsRealPlan:
+	case o.Plan != "" || len(o.Plans) > 0 || wantsRealPlan:
 		return nil
 	}
 	o.Preview, o.CI.IdentityToken, o.OnUnknown = true, nil, cmp.Or(o.OnUnknown, result.UnknownBlocks)

@@ -68,7 +68,7 @@ func (t *Target) open(ctx context.Context, setup Setup) (*workdir.Dir, Diagnosti
 // AsOneUnit is InWorkdir for a target that is one deployment of one unit.
 // If work gives no deployment, or an error, that unit is errored.
 func (t *Target) AsOneUnit(ctx context.Context, setup Setup, work func(*workdir.Dir) (*result.Deployment, Diagnostics)) *result.Plan {
-	t.Report(result.Unit{Target: t.Dir, Status: result.Planning})
+	t.Report(UnitOf(t.Context(""), result.Planning))
 	var deployment *result.Deployment
 	plan := t.InWorkdir(ctx, setup, func(dir *workdir.Dir) (_ []*result.Deployment, diags Diagnostics) {
 		deployment, diags = work(dir)

@@ -22,6 +22,8 @@ type Options struct {
 	Secrets     *result.Secrets
 	PullRequest *result.PullRequest
 	Outside     Outside
+	Terragrunt  string
+	ShowValues  bool
 }
 
 // Outside is an engine.Outside.

@@ -3,7 +3,9 @@
 package source
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
@@ -23,8 +25,20 @@ type Target struct {
 	WorkDir, Repository, Dir, PlanFile, StateDir, Workspace string
 	Deployments, BackendConfig                              []string
 	Variables                                               []Variable
-	Destroy, Preview                                        bool
+	Deployment                                              string
+	Facts                                                   []Facts
+	Destroy, Preview, Audit                                 bool
 	Progress                                                func(result.Unit)
+	// Env is the target's own environment, or else the run's.
+	Env []string
+}
+
+// Facts is an engine.Facts.
+type Facts struct{ Path, Name, Deployment string }
+
+// FactsFor returns the facts that a deployment gets, weakest first.
+func (t *Target) FactsFor(deployment string) []Facts {
+	return slices.DeleteFunc(slices.Clone(t.Facts), func(f Facts) bool { return f.Deployment != "" && f.Deployment != deployment })
 }
 
 // Variable is an engine.Variable.
@@ -43,9 +57,9 @@ func (t *Target) Report(unit result.Unit) {
 	}
 }
 
-// Context is that of one of the target's deployments.
+// Context is that of one of the target's deployments. With no name, it is the only one.
 func (t *Target) Context(deployment string) *result.Context {
-	return &result.Context{Target: t.Dir, Deployment: deployment, Destroy: t.Destroy, PullRequest: t.PullRequest}
+	return &result.Context{Target: t.Dir, Deployment: cmp.Or(deployment, t.Deployment), Destroy: t.Destroy, PullRequest: t.PullRequest}
 }
 
 // Diagnostics are what a step has to say. After an error its other results mean nothing.

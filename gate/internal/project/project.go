@@ -28,9 +28,9 @@ type Project struct {
 	TrustDir string
 	// Repo is nil outside a repository.
 	Repo *git.Repo
-	// Config, Policies and Data are as the flags name them.
-	Config         string
-	Policies, Data []string
+	// Config, Policies, Data and Facts are as the flags name them. Data has the settings' too.
+	Config                string
+	Policies, Data, Facts []string
 	// Settings are empty until they are loaded.
 	Settings settings.Settings
 }
@@ -43,7 +43,12 @@ func (p Project) WithSettings() (*Project, []result.Diagnostic) {
 	}
 	loaded, diags := settings.Load(path, p.SettingsFile())
 	if !result.HasErrors(diags) {
-		p.Settings = *loaded
+		p.Settings, p.Data = *loaded, slices.Clone(p.Data)
+		for _, dir := range loaded.Data {
+			if !slices.ContainsFunc(p.Data, func(given string) bool { return p.Name(given) == p.Name(dir) }) {
+				p.Data = append(p.Data, dir)
+			}
+		}
 	}
 	return &p, diags
 }
@@ -70,7 +75,7 @@ func IsLocal(source string) bool { return source != BuiltinPolicies && !policyso
 // the settings, the local policies and the data. Some may not exist.
 func (p *Project) Governing() []string {
 	names := []string{p.SettingsFile()}
-	for _, source := range slices.Concat(p.AllPolicies(), p.Data) {
+	for _, source := range slices.Concat(p.AllPolicies(), p.Data, p.Facts) {
 		if IsLocal(source) {
 			names = append(names, p.Name(source))
 		}

@@ -21,7 +21,7 @@ func (r Request) item(target discover.Target, shared bool) *Item {
 
 func (r Request) savedPlans(paths []string) ([]*Item, []result.Diagnostic) {
 	switch {
-	case len(paths) > 1:
+	case len(paths) > 1 || len(r.Plans) > 1:
 		return nil, problem("Too many paths", "A saved plan comes from one directory. Give --plan at most one PATH.")
 	case !fspath.Exists(r.Abs(paths[0])):
 		return nil, problem("No such directory", "%s does not exist.", paths[0])
@@ -29,7 +29,7 @@ func (r Request) savedPlans(paths []string) ([]*Item, []result.Diagnostic) {
 		return nil, problem("Flags do not go together", "A saved plan is already made, so --plan takes none of --base, --state, --destroy and --preview.")
 	}
 	item := r.item(discover.Target{Kind: engine.SavedPlan, Dir: paths[0]}, false)
-	item.Head.Target.PlanFile, item.Head.Target.Deployments = r.Plan, r.Deployments
+	item.Head.Target.PlanFile, item.Head.Target.Deployments = r.Plans[0], r.Deployments
 	if len(r.Paths) == 0 {
 		item.Head.Target.Dir = ""
 	}
@@ -47,6 +47,13 @@ func (r Request) engineTarget(target discover.Target, own settings.Target, share
 		}
 	}
 	inTarget := func(name string) string { return r.Name(fspath.Abs(r.Abs(t.Dir), name)) }
+	addFacts := func(name string) { t.Facts = append(t.Facts, engine.Facts{Path: r.Trusted(name), Name: r.Name(name)}) }
+	for _, file := range own.Facts {
+		addFacts(inTarget(file))
+	}
+	for _, file := range r.Facts {
+		addFacts(file)
+	}
 	for _, file := range own.VarFiles {
 		t.Variables = append(t.Variables, engine.Variable{File: inTarget(file)})
 	}

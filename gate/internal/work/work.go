@@ -21,10 +21,9 @@ var nowhere result.Position
 // Request is what the flags say about the work.
 type Request struct {
 	*project.Project
-	Paths, Deployments []string
-	Plan               string
-	Env                []string
-	// Flags has what every target gets: Variables, StateDir, Destroy, Preview and Progress.
+	Paths, Deployments, Plans []string
+	Env                       []string
+	// Flags has what every target gets: Variables, StateDir, Destroy, Preview, Audit and Progress.
 	Flags engine.Target
 	// StateFrom may name another folder to read in place of an absolute state folder.
 	StateFrom func(dir string) string
@@ -80,7 +79,7 @@ func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
 	if problems != nil {
 		return nil, problems
 	}
-	if r.Plan != "" {
+	if len(r.Plans) > 0 {
 		if s.Items, problems = r.savedPlans(paths); problems != nil {
 			return nil, problems
 		}

@@ -13,7 +13,7 @@ import (
 // The flags that several commands share. Package flags defines them all.
 var (
 	policyFlags    = []string{"policy", "data", "namespace", "all-namespaces", "config"}
-	planningFlags  = []string{"plan", "var", "var-file", "state", "destroy", "preview", "terraform", "parallel", "timeout", "log-level"}
+	planningFlags  = []string{"plan", "var", "var-file", "state", "destroy", "preview", "facts", "terraform", "terragrunt", "parallel", "timeout", "log-level"}
 	selectionFlags = []string{"deployment", "changed-since", "base"}
 	outputFlags    = []string{"format", "output"}
 )
