@@ -49,7 +49,8 @@ func Rules(ctx context.Context, o Options) ([]Rule, *result.Result) {
 	})
 }
 
-// Test runs the policies' test_ rules. The report is nil if they could not run, and the result says why.
+// Test runs the policies' tests, and previews the fixtures in their testdata folders, or in Options.Paths if
+// that is set. The report is nil if they could not run, and the result says why.
 func Test(ctx context.Context, o Options, which TestOptions) (*TestReport, *result.Result) {
 	if len(o.Policies) == 0 {
 		o.Policies = []string{project.DefaultPolicies}
@@ -60,10 +61,16 @@ func Test(ctx context.Context, o Options, which TestOptions) (*TestReport, *resu
 			return nil, verdict.Problems(diags...)
 		}
 		options.Rules, options.Print = nil, nil
+		fixtures, problems := testFixtures(ctx, in, which.Run)
+		if diags = append(diags, problems...); result.HasErrors(diags) {
+			return nil, verdict.Problems(diags...)
+		}
+		which.AllowNone = which.AllowNone || len(fixtures) > 0
 		tests, problems := policy.Test(ctx, options, which)
 		if diags = append(diags, problems...); result.HasErrors(diags) {
 			return nil, verdict.Problems(diags...)
 		}
+		tests.Tests = append(tests.Tests, fixtures...)
 		for i := range tests.Tests {
 			test := &tests.Tests[i]
 			test.Message = in.redactor.Text(test.Message)

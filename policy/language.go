@@ -34,7 +34,7 @@ type nativeRego struct {
 func (l *nativeRego) Rules() (rules []Rule) {
 	for _, p := range l.policies {
 		rule := Rule{Rule: p.Rule, Kind: Kind(p.Kind), Actions: p.Actions, OnUnknown: p.OnUnknown, Builtin: p.Builtin, File: p.At.File, Line: p.At.Line}
-		if p.OnlyWarns() {
+		if rule.Types = p.Types(); p.OnlyWarns() {
 			rule.Level = result.Advisory
 		}
 		rules = append(rules, rule)

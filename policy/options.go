@@ -108,6 +108,8 @@ type Rule struct {
 	Actions   []result.Action  `json:"actions,omitempty"`
 	OnUnknown result.OnUnknown `json:"on_unknown,omitempty"`
 	Builtin   bool             `json:"builtin"`
+	// Types are those that it is run for, sorted. There are none if it may apply to any.
+	Types []string `json:"types,omitempty"`
 	// File and Line are where it is written.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`

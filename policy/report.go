@@ -7,6 +7,8 @@ type TestOptions struct {
 	// Run is a regular expression that a test's package.name must match. Empty is all.
 	Run      string
 	Coverage bool
+	// AllowNone makes it no error that there is no test to run, for a caller that has tests of its own.
+	AllowNone bool
 }
 
 // TestStatus is how a test ended.

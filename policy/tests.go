@@ -53,7 +53,7 @@ func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, 
 		func(files []*source.File) (*sandbox.Program, []result.Diagnostic) {
 			return native.Compile(ctx, config.Sandbox, files, true)
 		})...)
-	if len(r.report.Tests) == 0 && !result.HasErrors(diags) {
+	if len(r.report.Tests) == 0 && !test.AllowNone && !result.HasErrors(diags) {
 		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, and none was found or chosen."))
 	}
 	if result.HasErrors(diags) {
