@@ -108,7 +108,7 @@ func (r *rootModule) forFunctions(job *Job) []stack.Assignment {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(job.Surplus), func(a stack.Assignment) bool {
-		return a.Alias != "" || a.Waits != "" || job.Module.ProviderSource(a.Name) != a.Source || job.Module.Required[a.Name] == nil ||
+		return a.Alias != "" || !a.CanStart() || job.Module.ProviderSource(a.Name) != a.Source || job.Module.Required[a.Name] == nil ||
 			!slices.ContainsFunc(config.ProviderFunctions(job.Module.Files), func(f string) bool { return strings.HasPrefix(f, "provider::"+a.Name+"::") })
 	})
 }

@@ -98,6 +98,7 @@ func (s *scope) addModule(at address.Address, block *call) {
 	if !s.destroy {
 		s.Modules = append(s.Modules, &result.Module{
 			Address: at.String(), Source: block.source, Version: block.version, Context: s.options.Context, At: block.Block,
+			Caller: s.address.String(), CallerRemote: s.downloaded,
 		})
 	}
 }

@@ -17,6 +17,8 @@ type Stack struct {
 // componentFiles is the component files of one directory.
 type componentFiles struct {
 	dir string
+	// downloaded is set for a stack that is not among the user's files.
+	downloaded bool
 	// first is the start of the first file, for what has no better place.
 	first     hcl.Range
 	required  map[string]*config.Requirement

@@ -63,6 +63,7 @@ func (l *stackLoader) config(dir string, at hcl.Range, above []string, downloade
 	if l.diags = l.diags.Extend(diags); diags.HasErrors() {
 		return nil
 	}
+	c.downloaded = downloaded
 	for _, block := range c.calls() {
 		l.follow(c, block, append(above, dir), downloaded)
 	}

@@ -21,8 +21,10 @@ type ProviderInstance struct {
 	// Subject is judged unless the provider is the built-in one.
 	Subject *result.Provider
 	Config  *values.Body
-	// Waits says why the instance cannot be started, and is empty if it can.
+	// Waits says why the units that use the instance are deferred, and is empty if they are not.
 	Waits string
+	// lacksCredentials is set when nothing else is unknown. The stand-in then plans all that there is to plan.
+	lacksCredentials bool
 }
 
 // A reference to a provider instance is a value, so that it can pass through locals and conditions.
@@ -67,8 +69,11 @@ func (s *scope) configure(p *provider, key address.Key, frame *eval.Frame, from 
 	body, diags := frame.Body(p.body, s.options.Providers[source].Config)
 	body.Describe(subject, s.options.Secrets)
 	configured := &ProviderInstance{Subject: subject, Config: body}
-	if subject.KeyUnknown || !body.Value().IsWhollyKnown() {
+	switch known := body.Value().IsWhollyKnown(); {
+	case subject.KeyUnknown || !known && !onlyCredentials(subject.Unknown):
 		configured.Waits = subject.Address + " " + from.cause()
+	case !known:
+		configured.lacksCredentials = true
 	}
 	return configured, diags
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Overrides, Environment []config.Input
 	// AllowUnset makes a root variable without a value unknown instead of an error.
 	AllowUnset bool
+	// Preview does so too, with a warning.
+	Preview bool
 	Outside    Outside
 	Functions  map[string]function.Function
 	// Providers holds the installed providers by source. Without one, its configuration goes unchecked.

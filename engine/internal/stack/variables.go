@@ -63,10 +63,14 @@ func (s *scope) setRootVariable(variable *config.Variable, given inputs) {
 		v, diags = override.For(variable, s.options.Secrets)
 		at, s.diags, from.failed = override.Range(variable), s.diags.Extend(diags), diags.HasErrors()
 	}
-	if v.IsNull() && !variable.HasDefault() && s.options.AllowUnset {
-		v = cty.DynamicVal
-	}
 	v, from.missing = s.takeMissing(v)
+	if v.IsNull() && !variable.HasDefault() && !from.failed && (s.options.AllowUnset || s.options.Preview) {
+		v, from.missing = cty.DynamicVal, []string{"var." + variable.Name}
+		if s.options.Preview {
+			s.diags = s.diags.Extend(hclfile.Warningf(at, "No value for a required variable",
+				"var.%[1]s was taken as unknown. Add it to the deployment's inputs, or give it with --var or TF_VAR_%[1]s.", variable.Name))
+		}
+	}
 	if !variable.Ephemeral {
 		// Only HCP Terraform can say what it accepts here. The value stays hidden all the same.
 		v = unmark(v, funcs.Ephemeral)

@@ -37,6 +37,8 @@ type block struct {
 	waits bool
 	// stale is set when what is declared is not what was planned.
 	stale bool
+	// handling is by instance of its module, since OpenTofu lets a lifecycle use variables.
+	handling map[*eval.Scope]handling
 }
 
 func (b *builder) block(path address.Address) *block {
@@ -45,7 +47,7 @@ func (b *builder) block(path address.Address) *block {
 	if found := b.blocks[text]; found != nil {
 		return found
 	}
-	found := &block{address: text, at: b.At, instances: map[string]int{}}
+	found := &block{address: text, at: b.At, instances: map[string]int{}, handling: map[*eval.Scope]handling{}}
 	b.blocks[text] = found
 	name := eval.BlockName(path.Last())
 	if found.summary = b.summaryOf(path.Parent()).Resource(name); found.summary != nil {

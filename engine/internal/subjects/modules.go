@@ -7,24 +7,25 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
 // modules lists each module call once, whatever its number of instances.
 func (b *builder) modules() []*result.Module {
-	return b.calls(nil, "", b.Tree, b.summary, b.At)
+	return b.calls(nil, &result.Module{At: b.At}, b.Tree != nil && b.Tree.Downloaded, b.Tree, b.summary)
 }
 
 // calls takes the calls of one module from its files, and from the plan those
-// of a module that was not downloaded.
-func (b *builder) calls(found []*result.Module, prefix string, tree *config.Tree, summary *planjson.Module, at result.Locator) []*result.Module {
+// of a module that was not downloaded. remote says that the caller is not among the user's files.
+func (b *builder) calls(found []*result.Module, caller *result.Module, remote bool, tree *config.Tree, summary *planjson.Module) []*result.Module {
 	calls := map[string]*result.Module{}
 	var summaries map[string]*planjson.Call
 	if summary != nil {
 		summaries = summary.Calls
 	}
 	for name, call := range summaries {
-		calls[name] = &result.Module{Source: call.Source, Version: call.Version, At: fixedLine(at)}
+		calls[name] = &result.Module{Source: call.Source, Version: call.Version, At: fixedLine(caller.At)}
 	}
 	var children map[string]*config.Tree
 	if tree != nil {
@@ -43,12 +44,14 @@ func (b *builder) calls(found []*result.Module, prefix string, tree *config.Tree
 	}
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		module := calls[name]
-		module.Address, module.Context = prefix+"module."+name, b.Context
+		module.Address, module.Context = address.Join(caller.Address, "module."+name), b.Context
+		module.Caller, module.CallerRemote = caller.Address, remote
 		var inner *planjson.Module
 		if summaries[name] != nil {
 			inner = &summaries[name].Module
 		}
-		found = b.calls(append(found, module), module.Address+".", children[name], inner, module.At)
+		downloaded := module.Source != "" && !config.IsLocal(module.Source) || children[name] != nil && children[name].Downloaded
+		found = b.calls(append(found, module), module, remote || downloaded, children[name], inner)
 	}
 	return found
 }

@@ -31,7 +31,7 @@ func preview(ctx context.Context, t *source.Target, dir *workdir.Dir) (*result.D
 	return &result.Deployment{
 		Context: job.Context, Units: []*result.PlannedUnit{unit}, Providers: job.Configured, Schemas: dir.Schemas(),
 		Variables: source.EncodeVariables(job.Inputs), Stateless: true, At: job.At,
-		StateKey: StateKey(t, dir.Loader.OpenTofu, described),
+		StateKey: StateKey(t, dir.Loader.OpenTofu, described), Backend: Backend(t, dir.Loader.OpenTofu, described),
 	}, diags
 }
 

@@ -58,11 +58,15 @@ func valueOf(t *source.Target, variable *config.Variable, inputs []config.Input)
 		values.CollectSecrets(t.Secrets, variable.Name, values.Marked(value, variable.Sensitive, variable.Ephemeral))
 	}
 	if !given || value.IsNull() && !variable.Nullable {
-		if !variable.HasDefault() {
-			return variable.Unknown(), hclfile.Errorf(variable.Range, "No value for required variable",
-				"Set %q with --var, --var-file, TF_VAR_%[1]s or terraform.tfvars, or give the target var_files in the settings.", variable.Name)
+		const summary, advice = "No value for required variable", "Set %[1]q with --var, --var-file, TF_VAR_%[1]s or terraform.tfvars, or give the target var_files in the settings."
+		switch {
+		case variable.HasDefault():
+			return variable.Default, nil
+		case t.Preview && !given:
+			return variable.Unknown(), hclfile.Warningf(variable.Range, summary, "var.%[1]s was taken as unknown. "+advice, variable.Name)
+		default:
+			return variable.Unknown(), hclfile.Errorf(variable.Range, summary, advice, variable.Name)
 		}
-		return variable.Default, nil
 	}
 	converted, err := variable.Convert(value)
 	if err != nil {

@@ -38,6 +38,7 @@ func (d *deployment) start(loaded *stack.Stack, name string, options stack.Optio
 	}
 	d.warned = map[result.Diagnostic]bool{}
 	options.Context, options.HasState, options.Held = d.Context, d.state != nil, d.state.modules()
+	options.Preview = d.target.Preview
 	options.Found = func(u *stack.Unit) { d.target.Report(source.UnitOf(d.contextOf(u), result.Pending)) }
 	d.run = loaded.Deploy(options)
 }
@@ -79,13 +80,13 @@ func (d *deployment) newJob(u *stack.Unit) *batch.Job {
 	}
 	used := slices.Clone(u.Providers)
 	for _, r := range job.State {
-		if assigned, ok := batch.ProviderOf(u, r); ok && assigned.Waits != "" {
+		if assigned, ok := batch.ProviderOf(u, r); ok {
 			used = append(used, assigned)
 		}
 	}
 	// A provider may take an unknown for unset, and then plan for the wrong region or dial localhost.
-	if i := slices.IndexFunc(used, func(a stack.Assignment) bool { return a.Waits != "" }); i >= 0 {
-		job.StandIn, u.Waits = true, cmp.Or(u.Waits, used[i].Waits)
+	for _, assigned := range used {
+		job.StandIn, u.Waits = job.StandIn || !assigned.CanStart(), cmp.Or(u.Waits, assigned.Waits)
 	}
 	return job
 }
