@@ -118,9 +118,10 @@ linters:
             - {pkg: github.com/stackgate/stackgate/engine/internal/source, desc: only engine picks a source}
         eval:
           list-mode: lax
-          files: ["${config-path}/engine/internal/{eval,values}/**", "!$test"]
+          files: ["${config-path}/engine/internal/{eval,known,values}/**", "!$test"]
           allow:
             - github.com/stackgate/stackgate/engine/internal/eval
+            - github.com/stackgate/stackgate/engine/internal/known
             - github.com/stackgate/stackgate/engine/internal/planjson
             - github.com/stackgate/stackgate/engine/internal/values
             - github.com/stackgate/stackgate/engine/result

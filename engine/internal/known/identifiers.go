@@ -1,0 +1,80 @@
+package known
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/stackgate/stackgate/engine/result"
+)
+
+// generatesIDs matches the types whose ids are generated, or put together from the arguments that name the object.
+var generatesIDs = regexp.MustCompile(`^(aws_|azurerm_|azuread_|google_|null_|local_|tls_|time_|terraform_data$|random_(id|uuid|integer|pet)$)`)
+
+// naming matches the arguments that an id or an ARN may repeat.
+var naming = regexp.MustCompile(`(^|_)(name|prefix|separator|key|bucket|id|identifier|path|part|family|alias|domain|role|user|group|topic|url|member|arn)$`)
+
+// freeText matches those of them whose text AWS does not restrict.
+var freeText = regexp.MustCompile(`^(key|path|alarm_name|arn)$`)
+
+// Names reports whether an id or an ARN may repeat an argument.
+func Names(argument string) bool { return naming.MatchString(argument) }
+
+// plainAttributes are never empty, and have none of the characters in plain.
+var plainAttributes = map[string][]string{
+	"aws_partition":         {"partition", "dns_suffix", "reverse_dns_prefix"},
+	"aws_region":            {"name", "region", "endpoint"},
+	"aws_service_principal": {"name", "suffix", "region"},
+	"aws_caller_identity":   {"user_id"},
+	"aws_ecr_repository":    {"repository_url", "registry_id"},
+	"aws_kms_key":           {"key_id"},
+	"aws_iam_role":          {"unique_id"},
+	"aws_s3_bucket":         {"bucket_domain_name", "bucket_regional_domain_name"},
+	"google_project":        {"number"},
+
+	"google_service_account": {"email", "name", "unique_id"},
+}
+
+// notInNumbers is all of printable ASCII but the digits.
+const notInNumbers = plain + " !#$%'()+,-./:;=@[]^_`|~abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+// Computed is what holds of an attribute that a provider computes, or nil if
+// nothing does. names gives the written arguments for which Names is true.
+func Computed(address, resourceType, attribute string, names func() map[string]*result.Partial) *result.Partial {
+	after := func(prefix, lacks string) *result.Partial {
+		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}}}
+		return &result.Partial{Kind: result.Text, Pieces: slices.DeleteFunc(pieces, func(p result.Piece) bool { return p == result.Piece{} })}
+	}
+	isAWS := strings.HasPrefix(resourceType, "aws_")
+	switch {
+	case resourceType == "aws_caller_identity" && (attribute == "account_id" || attribute == "id"):
+		return after("", notInNumbers)
+	case attribute == "id" && generatesIDs.MatchString(resourceType):
+		return after("", lacking(plain, slices.Collect(maps.Values(names()))...))
+	case attribute == "id":
+		return after("", "")
+	case isAWS && attribute == "arn":
+		return after("arn:", notInARN(names()))
+	case isAWS && strings.HasSuffix(attribute, "_arn"):
+		return OneOf(&result.Partial{WaitsFor: []string{address}}, after("arn:", notInARN(names())), text(""), null)
+	case resourceType == "google_service_account" && attribute == "member":
+		return after("serviceAccount:", plain)
+	case slices.Contains(plainAttributes[resourceType], attribute):
+		return after("", plain)
+	default:
+		return nil
+	}
+}
+
+func notInARN(names map[string]*result.Partial) string {
+	lacks := plain
+	for name, p := range names {
+		if freeText.MatchString(name) {
+			lacks = lacking(lacks, p)
+		} else if p.Kind == result.Text || p.Kind == result.Primitive {
+			lacks = lacking(lacks, text(strings.Join(textsOf(p), "")))
+		}
+	}
+	return lacks
+}
