@@ -27,6 +27,7 @@ func (i *Installer) schema(ctx context.Context, w want, pkg installed, program p
 		return schema, nil
 	}
 	name := filepath.Join("schemas", w.folder(), pkg.Version)
+	i.cache.markUsed(name, w.recordName(), filepath.Dir(w.packageName(pkg.Version)))
 	build := fmt.Sprint(pkg.File.Size, pkg.File.Modified)
 	entry := plugin.Message(i.cache.read(name))
 	began, cached := time.Now(), entry.Text(entryBuild) == build

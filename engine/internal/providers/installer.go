@@ -89,6 +89,9 @@ func (i *Installer) Close() {
 	i.pool.Close()
 	i.turn <- struct{}{}
 	defer i.endTurn()
+	if len(i.packages) > 0 {
+		i.cache.prune(time.Now())
+	}
 	for _, dir := range i.scratch {
 		_ = os.RemoveAll(dir)
 	}
