@@ -39,6 +39,9 @@ type Options struct {
 	Version string
 	// Dir is the working directory's path in the repository, which SARIF puts before file names.
 	Dir string
+	// CodeScanning fits SARIF to GitHub, which would show a suppressed result as an
+	// open alert, and wants to compute its own fingerprint of each line.
+	CodeScanning bool
 
 	// Title names the gate in Markdown. The default is "stackgate".
 	Title string

@@ -20,24 +20,32 @@ const (
 	sarifDescriptionLimit = 1024
 )
 
+// securitySeverities lie in the ranges of scores to which GitHub gives the same names.
+var securitySeverities = map[result.RuleSeverity]string{result.Critical: "9.5", result.High: "8.0", result.Medium: "5.5", result.Low: "2.0"}
+
 func sarifReport(r *result.Result, opts Options) *sarif.Report {
 	run := sarif.NewRunWithInformationURI("stackgate", "https://github.com/stackgate/stackgate")
 	if opts.Version != "" {
 		run.Tool.Driver.WithVersion(opts.Version)
 	}
 	rules, index := rulesByName(r), map[string]int{}
+	left := 0
 	// The gravest come first, so that they survive the limit.
-	for _, same := range byStanding(r) {
+	for s, same := range byStanding(r) {
+		if opts.CodeScanning && (standing(s) == overridden || standing(s) == waived) {
+			continue
+		}
+		left += max(0, len(same)+len(run.Results)-sarifResultLimit)
 		for _, f := range same[:min(len(same), sarifResultLimit-len(run.Results))] {
 			if _, seen := index[f.Rule]; !seen {
 				index[f.Rule] = len(index)
 				run.Tool.Driver.AddRule(sarifRule(f.Rule, rules[f.Rule]))
 			}
-			run.AddResult(sarifResult(f, opts.Dir).WithRuleIndex(index[f.Rule]))
+			run.AddResult(sarifResult(f, opts).WithRuleIndex(index[f.Rule]))
 		}
 	}
 	invocation := sarifInvocation(r, opts.Dir)
-	if left := len(r.Findings) - len(run.Results); left > 0 {
+	if left > 0 {
 		invocation.AddToolExecutionNotification(sarifNotification(sarif.LevelWarning,
 			fmt.Sprintf("%s left out, past the limit of %d results. The JSON result lists them.", count(left, "finding"), sarifResultLimit)))
 	}
@@ -52,18 +60,29 @@ func sarifRule(name string, rule result.Rule) *sarif.ReportingDescriptor {
 	}
 	title := cmp.Or(rule.Title, name)
 	description := cmp.Or(rule.Description, title)
-	return sarif.NewRule(name).WithShortDescription(describe(title)).WithFullDescription(describe(description)).
+	out := sarif.NewRule(name).WithShortDescription(describe(title)).WithFullDescription(describe(description)).
 		WithHelp(describe(cmp.Or(rule.Fix, description)))
+	if score := securitySeverities[rule.Severity]; score != "" {
+		out.WithProperties(sarif.NewPropertyBag().AddTag("security").Add("security-severity", score))
+	}
+	return out
 }
 
-func sarifResult(f *result.Finding, dir string) *sarif.Result {
+func sarifResult(f *result.Finding, opts Options) *sarif.Result {
 	s := standingOf(f)
 	message := f.Message + " (" + label(f) + ": " + describeInstance(f) + ")"
 	// GitHub needs a place for every result, so the target stands in for an unknown one.
 	out := sarif.NewRuleResult(f.Rule).WithMessage(sarifMessage(message)).
-		AddLocation(sarifLocation(dir, cmp.Or(f.File, f.Target, "."), f.Line, f.Excerpt))
+		AddLocation(sarifLocation(opts.Dir, cmp.Or(f.File, f.Target, "."), f.Line, f.Excerpt))
 	// The id keeps the instances of one line apart, and outlives the line's moves.
-	out.PartialFingerprints = map[string]string{"primaryLocationLineHash": f.ID}
+	key := "primaryLocationLineHash"
+	if opts.CodeScanning {
+		key = "stackgateFinding/v1"
+	}
+	out.PartialFingerprints = map[string]string{key: f.ID}
+	if f.Fix != nil {
+		out.AddFixe(sarifFix(f.Fix, opts.Dir))
+	}
 	switch s {
 	case failed, blocking:
 		out.WithLevel(sarif.LevelError)
@@ -75,6 +94,18 @@ func sarifResult(f *result.Finding, dir string) *sarif.Result {
 		out.WithLevel(sarif.LevelNote).WithBaselineState("unchanged")
 	}
 	return out
+}
+
+// sarifFix gives no columns, so that the region is the whole lines, less the last line end.
+func sarifFix(fix *result.Fix, dir string) *sarif.Fix {
+	description := "Set the value that the rule asks for."
+	if fix.MayReplace {
+		description += " The resource exists, so this may replace it: read the next plan."
+	}
+	replacement := sarif.NewReplacement().WithDeletedRegion(sarif.NewRegion().WithStartLine(fix.StartLine).WithEndLine(fix.EndLine)).
+		WithInsertedContent(sarif.NewArtifactContent().WithText(fix.Text))
+	return sarif.NewFix().WithDescription(sarifMessage(description)).
+		AddArtifactChange(sarif.NewArtifactChange().WithArtifactLocation(sarifFile(dir, fix.File)).AddReplacement(replacement))
 }
 
 // sarifInvocation carries all that is not a finding. An unsuccessful execution
@@ -111,13 +142,16 @@ func sarifMessage(s string) *sarif.Message {
 	return sarif.NewTextMessage(strings.ReplaceAll(plainBlock(s), "](", "] ("))
 }
 
-// sarifLocation gives an end column, which GitHub lists as required.
-func sarifLocation(dir, file string, line int, excerpt string) *sarif.Location {
+func sarifFile(dir, file string) *sarif.ArtifactLocation {
 	if !path.IsAbs(file) {
 		file = path.Join(dir, file)
 	}
-	uri, line := url.URL{Path: file}, max(line, 1)
-	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().
-		WithArtifactLocation(sarif.NewSimpleArtifactLocation(uri.String())).
+	return sarif.NewSimpleArtifactLocation((&url.URL{Path: file}).String())
+}
+
+// sarifLocation gives an end column, which GitHub lists as required.
+func sarifLocation(dir, file string, line int, excerpt string) *sarif.Location {
+	line = max(line, 1)
+	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(sarifFile(dir, file)).
 		WithRegion(sarif.NewRegion().WithStartLine(line).WithEndLine(line).WithStartColumn(1).WithEndColumn(len(utf16.Encode([]rune(excerpt))) + 1)))
 }

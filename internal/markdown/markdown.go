@@ -90,12 +90,15 @@ func Code(s string) string {
 }
 
 // Fence shows s as a block of its own, line breaks included.
-func Fence(s string) string {
+func Fence(s string) string { return FenceAs("text", s) }
+
+// FenceAs is Fence in a language.
+func FenceAs(language, s string) string {
 	fence := "```"
 	for strings.Contains(s, fence) {
 		fence += fence
 	}
-	return fence + "text\n" + s + "\n" + fence + "\n"
+	return fence + language + "\n" + s + "\n" + fence + "\n"
 }
 
 // Link makes label, which is Markdown, a link. With no address it is the label alone.
