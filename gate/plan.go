@@ -14,6 +14,7 @@ import (
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/baseline"
+	"github.com/stackgate/stackgate/gate/internal/changes"
 	"github.com/stackgate/stackgate/gate/internal/project"
 	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/gate/internal/work"
@@ -50,7 +51,7 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 			defer in.life.working(ctx, item.Dir)()
 			head, base := plan(ctx, e, item, in.redactor)
 			gaps := compare(ctx, in.project, item, head, base)
-			drafts[i] = record(item, head, gaps, in.redactor)
+			drafts[i] = record(item, head, gaps, in.redactor, in.ShowValues)
 			var found verdict.Draft
 			answers[i], found = use(item, head, gaps)
 			drafts[i].Add(found)
@@ -129,7 +130,7 @@ func firstLineLeft(p *project.Project, file, target string) result.Position {
 
 // record gives a plan's units and diagnostics. A broken base is no error, or
 // the change that mends it could never merge.
-func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *redact.Redactor) (draft verdict.Draft) {
+func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *redact.Redactor, showValues bool) (draft verdict.Draft) {
 	for _, d := range plan.Diagnostics {
 		d.Target = cmp.Or(d.Target, plan.Target)
 		draft.Note(d)
@@ -145,7 +146,12 @@ func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *r
 	}
 	for _, d := range plan.Deployments {
 		for _, u := range d.Units {
-			draft.Units = append(draft.Units, u.Unit)
+			unit := u.Unit
+			if unit.Status != result.Errored {
+				list := changes.List(u, showValues)
+				unit.ResourceChanges, draft.Unfinished = list.Entries, append(draft.Unfinished, list.Finish)
+			}
+			draft.Units = append(draft.Units, unit)
 			for _, resource := range u.Resources {
 				redactor.KeepAddress(resource.Type, resource.Name)
 			}

@@ -23,6 +23,9 @@ func (u *PlannedUnit) AssumeDeleted() {
 		u.Resources[i] = r.AssumedDelete()
 	}
 	u.Modules, u.Changes = nil, Changes{}
+	for i := range u.Outputs {
+		u.Outputs[i].Action = Delete
+	}
 	u.Count()
 	if u.Document != nil {
 		u.Document = plandoc.Destruction(u.Document)

@@ -87,6 +87,11 @@ type PlannedUnit struct {
 	Modules   []*Module
 	// DataSources is nil unless Needs.DataSources asked for them.
 	DataSources []*DataSource
+	// Drift holds, in an audit, the updates and deletes that were made outside Terraform.
+	// Before is from the state, and After is what exists.
+	Drift []*Resource
+	// OutputValues holds each output's planned value, in a form that is only to be compared.
+	OutputValues map[string]string
 	// Moves are the unit's moved blocks, with addresses relative to the unit.
 	Moves []Move
 	// Removals are the removed blocks of the unit's modules, likewise.

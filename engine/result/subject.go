@@ -94,6 +94,8 @@ type Resource struct {
 	Deposed   string `json:"-"`
 	Importing bool   `json:"-"`
 	MovedFrom string `json:"-"`
+	// Proposal is what a unit's list of changes is made from.
+	Proposal Proposal `json:"-"`
 	// ForgetsPrior is set for a create whose old object is forgotten.
 	ForgetsPrior bool `json:"-"`
 	// MayReplace is set for a change that could be an update or a replacement.

@@ -56,6 +56,22 @@ func (r *Redactor) Message(s string, wording func() string, names ...string) str
 	return replace(s, found)
 }
 
+// Holds reports whether a value is a secret, or has one in it.
+func (r *Redactor) Holds(value string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.catchUp()
+	return r.indexed > 0 && (r.whole[value] || len(r.index.find(value)) > 0)
+}
+
+// Any reports whether there is any secret to hide.
+func (r *Redactor) Any() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.catchUp()
+	return r.indexed > 0
+}
+
 // isSecret reports whether s as a whole is a secret, however short.
 func (r *Redactor) isSecret(s string) bool {
 	r.mu.Lock()

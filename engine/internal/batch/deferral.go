@@ -99,3 +99,6 @@ func (j *Job) explainDeferral() {
 		j.Planned.Reason = fmt.Sprintf("what to import into %s is not known until apply", shadow.ImportTarget(skipped[0]))
 	}
 }
+
+// Withheld reports whether any of the job's state was kept from Terraform.
+func (j *Job) Withheld() bool { return slices.ContainsFunc(j.State, j.withholds) }

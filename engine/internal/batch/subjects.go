@@ -22,6 +22,9 @@ func (p *Planner) Show(ctx context.Context, runner terraform.Runner, file string
 		if err == nil {
 			plan, err = planjson.Parse(p.Mirror.RestorePaths(data), p.Subjects.Secrets)
 		}
+		if err == nil && p.Subjects.Audit {
+			plan, err = plan.Existing(p.Subjects.Secrets)
+		}
 		return err
 	})
 	return plan, diags

@@ -2,6 +2,7 @@ package planjson
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -69,6 +70,8 @@ func (r *reader) entryMember(e *entry, name string) {
 		e.component = r.word()
 	case "previous_component_instance_address":
 		e.previousComponent = r.word()
+	case "action_reason":
+		e.ActionReason = r.word()
 	case "index_unknown":
 		e.indexUnknown = rawjson.IsTrue(r.value())
 	case "change":
@@ -95,6 +98,8 @@ func (r *reader) changeBody(e *entry) {
 			e.BeforeSensitive = r.mask(r.value())
 		case "after_sensitive":
 			e.AfterSensitive = r.mask(r.value())
+		case "replace_paths":
+			e.ReplacePaths = paths(r.value())
 		case "importing":
 			e.Importing = !rawjson.IsNull(r.value())
 		default:
@@ -102,6 +107,23 @@ func (r *reader) changeBody(e *entry) {
 		}
 	})
 	r.setValues(e.Change, before, after)
+}
+
+func paths(v []byte) (found []result.Path) {
+	for _, steps := range rawjson.Elements(v) {
+		var path result.Path
+		for _, step := range rawjson.Elements(steps) {
+			if index, err := strconv.Atoi(string(step)); err == nil {
+				path = append(path, index)
+			} else if rawjson.IsString(step) {
+				path = append(path, string(rawjson.Text(step)))
+			} else {
+				break // a set's member is named by its whole value
+			}
+		}
+		found = append(found, path)
+	}
+	return found
 }
 
 func (r *reader) setValues(c *Change, before, after []byte) {

@@ -43,6 +43,8 @@ type Plan struct {
 	state    map[string]string
 	byModule func() map[string][]*Change
 	batch    func() *plandoc.Batch
+	// drift holds what refreshing found, in a plan from Existing.
+	drift []*Change
 }
 
 // Change is what a plan does to one resource instance or deposed object.
@@ -59,6 +61,9 @@ type Change struct {
 	ForgetsPrior, Importing, Deferred bool
 	// Reason says why the change is deferred.
 	Reason string
+	// ActionReason is Terraform's word for why it chose the action, and ReplacePaths force a replacement.
+	ActionReason string
+	ReplacePaths []result.Path
 	// Before and After are as policies see them.
 	Before, After                            result.Object
 	Unknown, BeforeSensitive, AfterSensitive *Mask

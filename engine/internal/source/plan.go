@@ -51,7 +51,7 @@ func (t *Target) open(ctx context.Context, setup Setup) (*workdir.Dir, Diagnosti
 	options := workdir.Options{
 		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started,
 		Inputs:   append(config.EnvironmentInputs(t.Env), overrides...),
-		Subjects: subjects.Unit{BaseDir: t.Path(t.Dir), Repository: t.Repository, Needs: t.Needs, Secrets: t.Secrets},
+		Subjects: subjects.Unit{BaseDir: t.Path(t.Dir), Repository: t.Repository, Needs: t.Needs, Secrets: t.Secrets, Audit: t.Audit},
 	}
 	if setup.Batches {
 		options.Omit = batch.Omitted
@@ -109,6 +109,9 @@ func Concluded(job *batch.Job, stateless bool) (*result.PlannedUnit, Diagnostics
 			unit.Status, unit.Reason = result.Errored, prevented[0].Summary
 			return unit, slices.Concat(job.Diagnostics, prevented)
 		}
+	}
+	if !stateless {
+		unit.Outputs = nil // a stack's state holds no outputs to compare with
 	}
 	return unit, job.Diagnostics
 }

@@ -42,6 +42,8 @@ type Unit struct {
 	Added string
 	// Deferred defers every resource. Preview says that the stand-in planned them.
 	Deferred, Preview bool
+	// Audit says that the plan is one from planjson.Existing.
+	Audit bool
 	// Unset tells whether the configuration that a provider received for an
 	// instance, named as in the plan, leaves a path null.
 	Unset func(address string, path []any) (unset, seen bool)
@@ -119,7 +121,12 @@ func Build(plan *planjson.Plan, unit Unit) (*result.PlannedUnit, []*result.Provi
 	if b.Needs.Referrers {
 		b.linkReferrers()
 	}
-	b.setPriors()
+	if b.Audit {
+		planned.Drift = b.drift()
+	} else {
+		b.setPriors()
+		planned.Outputs, planned.OutputValues = plan.Outputs(b.call)
+	}
 	if !b.Context.Destroy {
 		planned.Modules = b.modules()
 	}
@@ -182,6 +189,9 @@ func (b *builder) locate(c *planjson.Change) *instance {
 		Deposed: c.Deposed, Importing: c.Importing, ForgetsPrior: c.ForgetsPrior, MovedFrom: b.relative(c.Previous), At: i.block.at,
 	}
 	c.Subject, i.Tracer = i.Resource, b.tracer(i)
+	i.Proposal = result.Proposal{
+		Action: c.Action, After: c.After, Unknown: c.Unknown.Paths(), ReplacePaths: c.ReplacePaths, Reason: c.ActionReason, Code: code{b, i},
+	}
 	return i
 }
 

@@ -39,6 +39,8 @@ type PlanOptions struct {
 	// Out is the absolute path of the file that receives the binary plan.
 	Out     string
 	Destroy bool
+	// RefreshOnly proposes no change.
+	RefreshOnly bool
 }
 
 // Plan writes a binary plan.
@@ -46,6 +48,9 @@ func (r Runner) Plan(ctx context.Context, opts PlanOptions) Diagnostics {
 	args := []string{"plan", "-json", "-no-color", "-input=false", "-lock=false", "-out=" + opts.Out}
 	if opts.Destroy {
 		args = append(args, "-destroy")
+	}
+	if opts.RefreshOnly {
+		args = append(args, "-refresh-only")
 	}
 	diags := r.runLog(ctx, appendFlags(args, "-var-file=", r.VarFiles), nil)
 	if !diags.HasErrors() && !wholePlan(opts.Out) {

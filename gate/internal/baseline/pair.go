@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
@@ -108,7 +109,28 @@ func (p pair) compareUnit(g *graph, u, before *result.PlannedUnit) (unchanged bo
 	if p.stateless {
 		p.addDeletes(u, before, gone, nil)
 	}
+	if p.stateless && p.excuses() && !p.head.Context.Destroy {
+		u.Outputs = outputChanges(before.OutputValues, u.OutputValues)
+	}
 	return unchanged
+}
+
+// outputChanges compares the outputs of two plans from nothing.
+func outputChanges(base, head map[string]string) (changes []result.OutputChange) {
+	for name, value := range head {
+		if old, existed := base[name]; !existed {
+			changes = append(changes, result.OutputChange{Name: name, Action: result.Create})
+		} else if old != value {
+			changes = append(changes, result.OutputChange{Name: name, Action: result.Update})
+		}
+	}
+	for name := range base {
+		if _, kept := head[name]; !kept {
+			changes = append(changes, result.OutputChange{Name: name, Action: result.Delete})
+		}
+	}
+	slices.SortFunc(changes, func(a, b result.OutputChange) int { return strings.Compare(a.Name, b.Name) })
+	return changes
 }
 
 // exists reports whether applying the base leaves the resource in place.
@@ -159,6 +181,7 @@ func (p pair) droppedUnit(before *result.PlannedUnit) *result.PlannedUnit {
 	u := &result.PlannedUnit{At: p.head.At, Unit: result.Unit{
 		Target: before.Target, Deployment: before.Deployment, Component: before.Component, Status: result.Planned, Preview: before.Preview,
 	}}
+	u.Outputs = outputChanges(before.OutputValues, nil)
 	whole := fate{action: result.Delete, at: p.head.At}
 	for _, other := range p.head.Units {
 		if address.StripKeys(other.Component) == address.StripKeys(before.Component) {

@@ -19,6 +19,8 @@ type Draft struct {
 	Findings    []result.Finding
 	Rules       []Rule
 	Diagnostics []result.Diagnostic
+	// Unfinished fills in the parts of units that have to wait until every secret is known.
+	Unfinished []func(*redact.Redactor)
 	// Sealed holds results to take in, whose text is already safe and whose findings are decided.
 	Sealed []*result.Result
 	// Commit, if set, is what those results are of, in place of the run's own.
@@ -52,6 +54,7 @@ func (d *Draft) Add(part Draft) {
 	d.Evaluated.Resources += part.Evaluated.Resources
 	d.Evaluated.Providers += part.Evaluated.Providers
 	d.Units, d.Findings, d.Rules = append(d.Units, part.Units...), append(d.Findings, part.Findings...), append(d.Rules, part.Rules...)
+	d.Unfinished = append(d.Unfinished, part.Unfinished...)
 	d.Note(part.Diagnostics...)
 }
 
@@ -143,6 +146,9 @@ func lift(findings []result.Finding, override *result.Override) {
 }
 
 func (d *Draft) hide(redactor *redact.Redactor) {
+	for _, finish := range d.Unfinished {
+		finish(redactor)
+	}
 	wordings := map[string]func() string{}
 	for _, rule := range d.Rules {
 		wordings[rule.Name] = rule.Source

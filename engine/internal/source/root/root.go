@@ -113,9 +113,12 @@ func (d Dir) Prepare(ctx context.Context, tree *config.Tree, inputs *config.Modu
 	return p, append(diags, d.InstallProviders(ctx, p, further...)...)
 }
 
-// PlanChanges plans a prepared root with its real providers.
+// PlanChanges plans a prepared root with its real providers. In an audit, it only refreshes.
 func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, source.Diagnostics) {
 	described := d.Describe(p)
+	if d.target.Audit && p.State.Managed == 0 {
+		return nil, source.Diagnostics{source.NothingToAudit(described.At.Locate(""), "Check the backend, its configuration and the workspace.")}
+	}
 	if _, tooLarge := subjects.Size(described); len(tooLarge) > 0 {
 		return nil, tooLarge
 	}
@@ -129,7 +132,7 @@ func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, s
 	// Destroying nothing would be an empty plan that passes.
 	assumed := d.target.Destroy && p.State.Managed == 0
 	file := filepath.Join(d.Runner.TempDir, "plan")
-	if !diags.Add(d.Explain(p.Tree, runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: d.target.Destroy && !assumed}))...) {
+	if !diags.Add(d.Explain(p.Tree, runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: d.target.Destroy && !assumed, RefreshOnly: d.target.Audit}))...) {
 		collectProviderSecrets(described)
 		return nil, diags
 	}

@@ -108,6 +108,9 @@ func (d *deployment) admit(job *batch.Job) bool {
 func (d *deployment) conclude(job *batch.Job) {
 	unit, diags := source.Concluded(job, d.Stateless)
 	unit.DependsOn = job.DependsOn
+	if d.target.Audit {
+		diags = append(diags, source.Audited(unit, job)...)
+	}
 	if unit.Status == result.Errored {
 		job.Fail()
 	} else {
@@ -145,6 +148,7 @@ func (d *deployment) finish() (*result.Deployment, source.Diagnostics) {
 		m.At = d.dir.Downloads.Locator(m.At)
 	}
 	switch {
+	case d.target.Audit:
 	case d.Context.Destroy:
 		d.add(source.DestroyNote(d.At.Locate("destroy"), d.Stateless))
 		if !d.Stateless {

@@ -92,7 +92,13 @@ func startDeployments(ctx context.Context, t *source.Target, dir *workdir.Dir) (
 	var deployments []*deployment
 	admitted := map[*config.Tree]bool{}
 	for _, name := range chosen {
-		if prior, more := readState(t, name); diags.Add(more...) {
+		prior, more := readState(t, name)
+		if t.Audit && len(prior) == 0 && !more.Failed() {
+			missing := source.NothingToAudit(start, "Give --state a folder that holds "+name+stateSuffix+", or choose other deployments with --deployment.")
+			missing.Deployment = name
+			more.Add(missing)
+		}
+		if diags.Add(more...) {
 			d := &deployment{target: t, dir: dir, state: prior, admitted: admitted}
 			d.start(loaded, name, options)
 			deployments = append(deployments, d)

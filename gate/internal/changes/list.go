@@ -1,0 +1,165 @@
+// Package changes lists what a plan does to each resource, digests the values
+// that are neither unknown nor secret, and compares a later plan with those digests.
+package changes
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
+	"github.com/stackgate/stackgate/internal/redact"
+)
+
+// Listing is a unit's changes. It keeps no more of the plan than Finish needs.
+type Listing struct {
+	// Entries is never nil. It lacks digests and values until Finish is called.
+	Entries    []result.ResourceChange
+	values     []values
+	showValues bool
+}
+
+// values are a resource's, before and after.
+type values struct {
+	before, after []byte
+	// unknown flags all that the plan does not know, and pending the part of it that the code sets.
+	unknown, pending *mask
+	// beforeUnknown is nil unless before comes from a configuration.
+	beforeUnknown *mask
+	sensitive     *mask
+}
+
+// Planned is one change of a unit.
+type Planned struct {
+	// ResourceChange has no digests or values.
+	result.ResourceChange
+	Resource *result.Resource
+	values   values
+}
+
+// Of returns, by address, what happens to each resource that is not a plain no-op.
+func Of(u *result.PlannedUnit) []Planned {
+	listed := slices.DeleteFunc(slices.Clone(u.Resources), func(r *result.Resource) bool {
+		return r.Action == result.NoOp && !r.Importing && r.MovedFrom == "" && !r.Deferred
+	})
+	slices.SortFunc(listed, func(a, b *result.Resource) int {
+		return cmp.Or(strings.Compare(a.Address, b.Address), strings.Compare(a.Deposed, b.Deposed))
+	})
+	planned, shared := make([]Planned, len(listed)), masks{}
+	for i, r := range listed {
+		v := valuesOf(r, shared)
+		planned[i] = Planned{entry(r, v), r, v}
+	}
+	return planned
+}
+
+// List lists a unit's changes.
+func List(u *result.PlannedUnit, showValues bool) *Listing {
+	planned := Of(u)
+	l := &Listing{Entries: make([]result.ResourceChange, len(planned)), values: make([]values, len(planned)), showValues: showValues}
+	for i, p := range planned {
+		if !showValues {
+			p.values.before = nil
+		}
+		l.Entries[i], l.values[i] = p.ResourceChange, p.values
+	}
+	return l
+}
+
+// valuesOf takes the plan's own values, which are the same whether stackgate or
+// somebody else made the plan. An action that was inferred has only the subject's.
+func valuesOf(r *result.Resource, shared masks) values {
+	v := values{before: r.Before, beforeUnknown: maskOf(r.BeforeUnknown), sensitive: shared.of(r.AfterSensitive).union(shared.of(r.BeforeSensitive))}
+	if leaves(r.Action) {
+		return v
+	}
+	v.after, v.pending = r.After, maskOf(r.Unknown)
+	if r.Proposal.Action == r.Action {
+		v.after, v.unknown = r.Proposal.After, shared.of(r.Proposal.Unknown)
+	}
+	// A member of these sets stands for any number of them.
+	v.pending = v.pending.union(maskOf(r.MayGrow))
+	v.unknown = v.unknown.union(v.pending)
+	return v
+}
+
+func leaves(action result.Action) bool { return action == result.Delete || action == result.Forget }
+
+func entry(r *result.Resource, v values) result.ResourceChange {
+	e := result.ResourceChange{Address: r.Address, Deposed: r.Deposed, Action: r.Action, MovedFrom: r.MovedFrom, Importing: r.Importing, Deferred: r.Deferred}
+	if r.Action == result.Update || r.Action == result.Replace {
+		e.Changed = v.changed(r.Action)
+	}
+	if r.Proposal.Action == r.Action {
+		e.Reason = r.Proposal.Reason
+		for _, path := range r.Proposal.ReplacePaths {
+			e.ReplaceBecause = append(e.ReplaceBecause, pathText(path))
+		}
+	}
+	return e
+}
+
+// changed names the attributes that differ or may. For a replacement it leaves out
+// what the provider will make anew, such as the id, which would bury the cause.
+func (v values) changed(action result.Action) (names []string) {
+	before, after := rawjson.Split(v.before), rawjson.Split(v.after)
+	var unknownInBoth []string
+	for _, name := range attributeNames(before, after, v.unknown) {
+		key := []byte(name)
+		unknown, was := v.unknown.field(key), v.beforeUnknown.field(key)
+		switch {
+		case action == result.Replace && unknown.isAll() && v.pending.field(key) == nil:
+		case !bytes.Equal(before[name], after[name]), !was.covers(unknown), !unknown.covers(was):
+			names = append(names, name)
+		case unknown != nil:
+			unknownInBoth = append(unknownInBoth, name)
+		}
+	}
+	// Between two plans from nothing, an unknown value may be all that is computed differently.
+	if names == nil {
+		return unknownInBoth
+	}
+	return names
+}
+
+func attributeNames(before, after rawjson.Object, unknown *mask) []string {
+	names := slices.AppendSeq(slices.AppendSeq(unknown.names(), maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Finish adds the digests, and the values if they are to be shown. The redactor must know every secret by now.
+func (l *Listing) Finish(redactor *redact.Redactor) {
+	secrets := newSecretFinder(redactor)
+	paths := map[*mask][]string{}
+	for i := range l.Entries {
+		e, v := &l.Entries[i], l.values[i]
+		secret := secrets.inObject(v.after, v.unknown, v.sensitive)
+		skipped := v.unknown.union(secret)
+		if e.Action == result.Update || e.Action == result.NoOp {
+			skipped = digestAttributes(e, v.after, skipped)
+		} else {
+			e.Digest = digester{e}.record("", v.after, skipped)
+		}
+		if _, known := paths[skipped]; !known {
+			paths[skipped] = slices.Clip(skipped.appendPaths(nil, ""))
+		}
+		e.NotCompared = paths[skipped]
+		for _, name := range v.pending.union(secret).names() {
+			if skipped.field([]byte(name)).isAll() {
+				e.NotComparedArguments = append(e.NotComparedArguments, name)
+			}
+		}
+		for n, path := range e.ReplaceBecause {
+			e.ReplaceBecause[n] = redactor.Attribute(path)
+		}
+		slices.Sort(e.ReplaceBecause)
+		if e.ReplaceBecause = slices.Compact(e.ReplaceBecause); l.showValues {
+			e.Values = v.shown(secret.union(secrets.inObject(v.before, v.beforeUnknown, v.sensitive)))
+		}
+	}
+	l.values = nil
+}

@@ -1,0 +1,213 @@
+package changes
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stackgate/stackgate/engine/result"
+)
+
+// mask flags parts of a value. Nil flags none. A mask is never changed once it is made, so many resources can share one.
+type mask struct {
+	all    bool
+	fields map[string]*mask
+	items  map[int]*mask
+}
+
+var whole = &mask{all: true}
+
+func (m *mask) isAll() bool { return m != nil && m.all }
+
+func (m *mask) field(name []byte) *mask {
+	if m == nil || m.all {
+		return m
+	}
+	return m.fields[string(name)]
+}
+
+func (m *mask) item(index int) *mask {
+	if m == nil || m.all {
+		return m
+	}
+	return m.items[index]
+}
+
+func (m *mask) names() []string {
+	if m == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(m.fields))
+}
+
+// maskOf flags the paths.
+func maskOf(paths []result.Path) *mask {
+	if len(paths) == 0 {
+		return nil
+	}
+	root := &mask{}
+	for _, path := range paths {
+		m := root
+		for _, step := range path {
+			if m.all {
+				break
+			} else if index, isIndex := step.(int); isIndex {
+				m = child(&m.items, index)
+			} else {
+				name, _ := step.(string)
+				m = child(&m.fields, name)
+			}
+		}
+		*m = mask{all: true}
+	}
+	return root
+}
+
+// child is for a mask that is still being made.
+func child[K comparable](children *map[K]*mask, key K) *mask {
+	if (*children)[key] == nil {
+		put(children, key, &mask{})
+	}
+	return (*children)[key]
+}
+
+func put[K comparable](children *map[K]*mask, key K, m *mask) {
+	if *children == nil {
+		*children = map[K]*mask{}
+	}
+	(*children)[key] = m
+}
+
+// covers reports whether all that the other mask flags is flagged.
+func (m *mask) covers(other *mask) bool {
+	if other == nil || m.isAll() {
+		return true
+	}
+	return m != nil && !other.all && coversEach(m.fields, other.fields) && coversEach(m.items, other.items)
+}
+
+func coversEach[K comparable](mine, others map[K]*mask) bool {
+	for key, other := range others {
+		if !mine[key].covers(other) {
+			return false
+		}
+	}
+	return true
+}
+
+// union is m itself if the other mask adds nothing.
+func (m *mask) union(other *mask) *mask {
+	switch {
+	case m.covers(other):
+		return m
+	case m == nil || other.all:
+		return other
+	}
+	return &mask{fields: unionOfEach(m.fields, other.fields), items: unionOfEach(m.items, other.items)}
+}
+
+func unionOfEach[K comparable](mine, others map[K]*mask) map[K]*mask {
+	joined := maps.Clone(mine)
+	for key, other := range others {
+		put(&joined, key, mine[key].union(other))
+	}
+	return joined
+}
+
+// appendPaths lists, in order, the flagged parts of the value at a path.
+func (m *mask) appendPaths(paths []string, at string) []string {
+	if m == nil {
+		return paths
+	} else if m.all {
+		return append(paths, at)
+	}
+	for _, name := range m.names() {
+		paths = m.fields[name].appendPaths(paths, fieldPath(at, name))
+	}
+	for _, index := range slices.Sorted(maps.Keys(m.items)) {
+		paths = m.items[index].appendPaths(paths, itemPath(at, index))
+	}
+	return paths
+}
+
+func fieldPath(at, name string) string {
+	switch {
+	case !isPlainName(name):
+		return at + "[" + strconv.Quote(name) + "]"
+	case at == "":
+		return name
+	}
+	return at + "." + name
+}
+
+func isPlainName(name string) bool {
+	for i, c := range []byte(name) {
+		if letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_'; !letter && (i == 0 || c != '-' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func itemPath(at string, index int) string { return at + "[" + strconv.Itoa(index) + "]" }
+
+// pathText writes a path as a[0].b["c.d"]. The whole object is "".
+func pathText(path result.Path) (text string) {
+	for _, step := range path {
+		if index, isIndex := step.(int); isIndex {
+			text = itemPath(text, index)
+		} else if name, isName := step.(string); isName {
+			text = fieldPath(text, name)
+		}
+	}
+	return text
+}
+
+var pathStep = regexp.MustCompile(`^(?:\.([A-Za-z_][\w-]*)|\[(\d{1,9})\]|\[("(?:[^"\\]|\\.)*")\])`)
+
+// maxSteps is past the deepest value that a plan may hold.
+const maxSteps = 256
+
+// parsePath undoes pathText.
+func parsePath(text string) (path result.Path, ok bool) {
+	if text != "" && !strings.HasPrefix(text, "[") {
+		text = "." + text
+	}
+	for text != "" {
+		step := pathStep.FindStringSubmatch(text)
+		if step == nil || len(path) == maxSteps {
+			return nil, false
+		}
+		if text = text[len(step[0]):]; step[1] != "" {
+			path = append(path, step[1])
+		} else if index, err := strconv.Atoi(step[2]); err == nil {
+			path = append(path, index)
+		} else if name, err := strconv.Unquote(step[3]); err == nil {
+			path = append(path, name)
+		} else {
+			return nil, false
+		}
+	}
+	return path, true
+}
+
+// masks makes one mask for all the resources that share a list of paths.
+type masks map[listID]*mask
+
+type listID struct {
+	first  *result.Path
+	length int
+}
+
+func (known masks) of(paths []result.Path) *mask {
+	if len(paths) == 0 {
+		return nil
+	}
+	id := listID{&paths[0], len(paths)}
+	if known[id] == nil {
+		known[id] = maskOf(paths)
+	}
+	return known[id]
+}
