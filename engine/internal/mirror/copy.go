@@ -241,3 +241,46 @@ func removeLink(path string) error {
 	}
 	return nil
 }
+
+// overlay lays the loader's overlay over the copy of its directory.
+func (m *Mirror) overlay(dir string, omit func(name string) bool) error {
+	overlay := m.loader.Overlay
+	if overlay == nil || overlay.Dir != dir {
+		return nil
+	}
+	for name, file := range overlay.Files {
+		if omit != nil && omit(name) {
+			continue
+		}
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		m.copied[path] = true
+		if err := m.openNew(filepath.Dir(path)); err != nil {
+			return err
+		}
+		if err := os.RemoveAll(m.place(path)); err != nil {
+			return err
+		}
+		if file.From == "" {
+			continue
+		}
+		info, err := os.Stat(file.From)
+		if err == nil {
+			err = copyContent(file.From, m.place(path), info)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openNew is open for a directory that the original may lack.
+func (m *Mirror) openNew(dir string) error {
+	if fspath.Exists(dir) {
+		return m.open(dir, false)
+	}
+	if err := m.openNew(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	return os.MkdirAll(m.place(dir), 0o700)
+}

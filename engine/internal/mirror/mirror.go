@@ -8,6 +8,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -94,7 +95,7 @@ func (m *Mirror) Add(dir string, omit func(name string) bool) (string, error) {
 		return "", err
 	}
 	if err = m.copyTree(resolved); err == nil && isRoot {
-		err = m.copyUsed(resolved)
+		err = cmp.Or(m.copyUsed(resolved), m.overlay(dir, omit))
 	}
 	if err != nil {
 		return "", fmt.Errorf("copying %s to a temporary directory: %w", m.Name(resolved), err)
@@ -151,7 +152,12 @@ func (m *Mirror) Original(path string) string {
 
 // Name names an absolute path, in the mirror or the original, as reports do:
 // relative to the working directory, with forward slashes.
-func (m *Mirror) Name(path string) string { return fspath.Name(m.workDir, m.Original(path)) }
+func (m *Mirror) Name(path string) string {
+	if path = m.Original(path); m.loader.Content(path) != path {
+		return m.loader.Name(path)
+	}
+	return fspath.Name(m.workDir, path)
+}
 
 // Rewrite replaces the mirror's paths in a message with the user's.
 func (m *Mirror) Rewrite(message string) string {

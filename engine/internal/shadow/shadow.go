@@ -133,10 +133,7 @@ type moduleEditor struct {
 func (m *moduleEditor) file(r hcl.Range) *editedFile { return m.byName[r.Filename] }
 
 func (m *moduleEditor) editBlocks() {
-	removed := slices.Clone(m.module.Settings)
-	if m.module.Parent == nil {
-		removed = append(removed, m.module.Imports...)
-	}
+	removed := slices.Concat(m.module.Settings, m.module.Imports)
 	for _, p := range m.module.Providers {
 		removed = append(removed, p.Block)
 	}
@@ -150,7 +147,7 @@ func (m *moduleEditor) editBlocks() {
 		}
 	}
 	for _, call := range m.module.Calls {
-		if attr := call.Attribute("source"); attr != nil && source(call) != call.Source {
+		if attr := call.Attribute("source"); attr != nil && source(call) != call.String("source") {
 			m.file(attr.Range).replace(attr.Expr.Range(), strconv.Quote(source(call)))
 		}
 		m.removeAttribute(call.Block, "version")

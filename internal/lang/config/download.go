@@ -29,8 +29,10 @@ func (l *Loader) Download(root Package, downloaded bool, download Download) (*Tr
 	tree, more := l.Tree(root[""], func(key string, call *Call) string {
 		switch {
 		case dirs[key] != "" || download == nil:
-		case call.Source == "":
-			diags = diags.Extend(hclfile.Errorf(call.Range, "Source is not a constant", "Write the source of module %q as a plain string.", call.Name))
+		case call.Computed():
+			diags = diags.Extend(hclfile.Errorf(call.Range, "Source is not a constant",
+				"The source or version of module %q rests on a value that is secret or not known before planning. "+
+					"Give its variables values, or write it as a plain string.", call.Name))
 		default:
 			fetched, problems := download(call.Source, call.Version, call.Attribute("source").Range)
 			diags = diags.Extend(problems)

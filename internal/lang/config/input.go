@@ -22,6 +22,16 @@ type Input struct {
 	Text, From string
 	// Optional inputs may name a variable that is not declared.
 	Optional bool
+	// Upstream is set when the value has unknown parts, as a Terragrunt unit's input may.
+	Upstream *Upstream
+}
+
+// Upstream says what the unknown parts of an input rest on.
+type Upstream struct {
+	// WaitsFor holds sorted addresses, such as dependency.net.outputs.cidr.
+	WaitsFor []string
+	// Digest is the same at two commits only if those parts are computed alike.
+	Digest string
 }
 
 // EnvironmentInputs picks the TF_VAR_ entries out of KEY=value pairs.
@@ -41,7 +51,7 @@ func (l *Loader) ReadInputs(path string, optional bool) ([]Input, hcl.Diagnostic
 	if l.Escapes(path) {
 		return nil, l.escaped(path)
 	}
-	file, diags := hclfile.Parse(path, l.Name(path))
+	file, diags := hclfile.Parse(l.Content(path), l.Name(path))
 	if diags.HasErrors() {
 		return nil, diags
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -25,13 +26,21 @@ type Loader struct {
 	Repository string
 	// OpenTofu makes x.tofu count, in place of x.tf.
 	OpenTofu bool
+	// Overlay may be nil.
+	Overlay *Overlay
 
 	dirs sync.Map // directory → *sync.Map of what was loaded from it
+	// ForRoot sets these.
+	shared *sync.Map
+	root   string
+	inputs func() []Input
 }
+
+func (l *Loader) cache() *sync.Map { return cmp.Or(l.shared, &l.dirs) }
 
 // once loads the named part of a directory the first time that it is asked for.
 func once[T any](l *Loader, dir, part string, load func() (T, hcl.Diagnostics)) (T, hcl.Diagnostics) {
-	parts, _ := l.dirs.LoadOrStore(dir, &sync.Map{})
+	parts, _ := l.cache().LoadOrStore(dir, &sync.Map{})
 	first, _ := parts.(*sync.Map).LoadOrStore(part, sync.OnceValues(load))
 	loaded, diags := first.(func() (T, hcl.Diagnostics))()
 	return loaded, slices.Clip(diags)
@@ -39,20 +48,25 @@ func once[T any](l *Loader, dir, part string, load func() (T, hcl.Diagnostics)) 
 
 // Forget frees what was loaded from a directory and those below it. Syntax trees are large, and a run may meet thousands.
 func (l *Loader) Forget(dir string) {
-	l.dirs.Range(func(loaded, _ any) bool {
+	l.cache().Range(func(loaded, _ any) bool {
 		if fspath.Within(dir, loaded.(string)) {
-			l.dirs.Delete(loaded)
+			l.cache().Delete(loaded)
 		}
 		return true
 	})
 }
 
 // Name is what ranges and reports call an absolute path.
-func (l *Loader) Name(path string) string { return fspath.Name(l.WorkDir, path) }
+func (l *Loader) Name(path string) string {
+	if file, found := l.Overlay.file(path); found && file.Name != "" {
+		return file.Name
+	}
+	return fspath.Name(l.WorkDir, path)
+}
 
 // Escapes reports whether a path in the repository leads out of it by a symbolic link.
 func (l *Loader) Escapes(path string) bool {
-	if l.Repository == "" || !fspath.Within(l.Repository, path) {
+	if path = l.Content(path); l.Repository == "" || !fspath.Within(l.Repository, path) {
 		return false
 	}
 	resolved, err := filepath.EvalSymlinks(path)
@@ -72,7 +86,7 @@ func (l *Loader) list(dir string) ([]fs.DirEntry, hcl.Diagnostics) {
 		if inner, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, hclfile.Errorf(hcl.Range{Filename: l.Name(dir)}, "Cannot read directory", "%s: %v.", l.Name(dir), inner.Err)
 		}
-		return entries, nil
+		return l.Overlay.entries(dir, entries), nil
 	})
 }
 
@@ -98,7 +112,7 @@ func (l *Loader) parse(dir string, entry fs.DirEntry) (*File, hcl.Diagnostics) {
 		return nil, l.escaped(path)
 	}
 	name := l.Name(path)
-	parsed, diags := hclfile.Parse(path, name)
+	parsed, diags := hclfile.Parse(l.Content(path), name)
 	if parsed == nil {
 		return nil, diags
 	}

@@ -94,8 +94,9 @@ func (r *Resource) Address() string {
 type Call struct {
 	*Block
 	Name string
-	// Source is empty when it is not a constant.
+	// Source is empty when it is not a constant, unless a Tree could evaluate it. So is Version.
 	Source, Version string
+	noVersion       bool
 	// Providers maps the callee's slots to the caller's configurations.
 	// It is nil when the call has no providers argument, and so inherits.
 	Providers map[string]ProviderRef
@@ -132,6 +133,21 @@ type Requirement struct {
 	// Aliases are the configuration_aliases.
 	Aliases   []string
 	Attribute *hcl.Attribute
+}
+
+// Expressions returns every expression in the module's blocks.
+func (m *Module) Expressions() (all []hcl.Expression) {
+	for _, block := range m.blocks {
+		if block.Type != "check" {
+			all = append(all, block.Expressions()...)
+			continue
+		}
+		// Its data blocks are among the module's.
+		for _, assertion := range block.Blocks("assert") {
+			all = append(all, assertion.Expressions()...)
+		}
+	}
+	return all
 }
 
 // ProviderSource is the full source of a provider's local name.

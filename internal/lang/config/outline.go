@@ -66,6 +66,9 @@ func (l *Loader) Outline(dir string) *Outline {
 		climbs -= strings.Count(o.add(dir, block), "..")
 	}
 	o.NamesPaths = o.NamesPaths || climbs != 0
+	if o.Opaque {
+		o.Calls = append(o.Calls, l.ComputedCalls(dir, nil)...)
+	}
 	if o.Module {
 		o.Tested = l.tested(dir, entries)
 	}

@@ -40,9 +40,10 @@ type Remote func(key string, call *Call) string
 func (l *Loader) Tree(dir string, remote Remote) (*Tree, hcl.Diagnostics) {
 	module, diags := l.Module(dir)
 	root := &Tree{Module: module}
-	queue := []*Tree{root}
+	queue, early := []*Tree{root}, l.early(dir)
 	for i := 0; i < len(queue); i++ {
 		parent := queue[i]
+		early.resolveCalls(parent)
 		parent.Children = map[string]*Tree{}
 		for _, name := range slices.Sorted(maps.Keys(parent.Calls)) {
 			call := parent.Calls[name]

@@ -26,17 +26,14 @@ func (d Dir) recode(tree *config.Tree) error {
 		}
 	}
 	for path, readable := range paths {
-		info, err := os.Stat(path)
+		info, err := os.Stat(d.Loader.Content(path))
 		if err != nil || !readable {
 			continue
 		}
 		// Dropping the mark, or decoding, changes the length.
-		if decoded, err := text.ReadFile(path, hclfile.MaxSize); err == nil && int64(len(decoded)) != info.Size() {
+		if decoded, err := text.ReadFile(d.Loader.Content(path), hclfile.MaxSize); err == nil && int64(len(decoded)) != info.Size() {
 			copied := filepath.Join(d.Mirror.Path(filepath.Dir(path)), filepath.Base(path))
-			if err := os.Remove(copied); err != nil {
-				return err
-			}
-			if err := os.WriteFile(copied, decoded, 0o600); err != nil {
+			if err := replaceFile(copied, decoded); err != nil {
 				return err
 			}
 		}
