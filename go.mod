@@ -32,6 +32,7 @@ require github.com/yuin/goldmark v1.8.8
 
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
+	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/tmccombs/hcl2json v0.6.9 // indirect
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f // indirect
 )

@@ -97,7 +97,7 @@ func (m metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			return value, diags
 		}
 	}
-	return cty.DynamicVal, Errorf(m.nest.outer.SrcRange, "Loop is too large",
+	return cty.DynamicVal, Errorf(m.nest.outer.SrcRange, loopTooLarge,
 		"This for expression, with those in it, is past the limit of %d steps or %d elements made. "+
 			"Go through smaller collections, or look values up in a map.", maxSteps, maxElements)
 }
