@@ -143,6 +143,8 @@ func (l *library) options(ctx context.Context, sources []string) (options policy
 		WorkDir: l.in.Dir, Namespaces: l.in.Namespaces, AllNamespaces: l.in.AllNamespaces, Rules: l.ruleSettings(),
 		Allow: policy.Allow{HTTPSend: access.HTTPSend, LookupIPAddr: access.LookupIPAddr},
 		Run:   l.in.project.Settings.RunMetadata, Commit: l.in.CI.Commit, Now: l.in.Now(), Print: l.in.Print,
+		// verdict.Seal hides secrets, and knows which words are the rule's own.
+		KeepSecrets: true, TrustDir: l.in.CI.TrustDir,
 	}
 	if access.Environment != nil {
 		options.Allow.Env = environment(l.in.Env, access.Environment)
