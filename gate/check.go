@@ -16,7 +16,7 @@ import (
 // is a verdict, not an error: the error is set only with the verdict error,
 // and repeats the first of the causes that the result lists.
 func Check(ctx context.Context, o Options) (*result.Result, error) {
-	return judged(ctx, o, check)
+	return judged(ctx, o, withApproval(check))
 }
 
 // check is the stages of Check, in order.

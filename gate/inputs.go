@@ -31,6 +31,8 @@ type inputs struct {
 	life     *lifetime
 	// audit is set when what exists is judged, in place of a change.
 	audit bool
+	// besides, if set, gives the findings on a plan that no policy makes.
+	besides func(*result.Plan) verdict.Draft
 }
 
 // resolve fills in the defaults. The settings are not loaded yet.

@@ -14,6 +14,7 @@ func (r *Resource) AssumedDelete() *Resource {
 	gone.After, gone.AfterSensitive = nil, nil
 	gone.Referrers, gone.ReferrersUnknown = []Referrer{}, false
 	gone.Importing, gone.MovedFrom, gone.ForgetsPrior, gone.MayReplace, gone.Prior = false, "", false, false, nil
+	gone.Former, gone.ReadBack = nil, nil
 	return &gone
 }
 

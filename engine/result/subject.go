@@ -105,6 +105,11 @@ type Resource struct {
 	// alone. A denial that Prior gets too is existing. It is the resource itself
 	// when nothing in its input differs, and nil when every finding is new.
 	Prior *Resource `json:"-"`
+	// Former is an updated resource as it was, amid the surroundings that it had: its After holds the old values.
+	// A path that is unknown in both has one value. It is nil where that cannot be shown.
+	Former *Resource `json:"-"`
+	// ReadBack lists the attributes of an updated resource that the code leaves out, and that only state has.
+	ReadBack []string `json:"-"`
 	// At is never nil.
 	At Locator `json:"-"`
 	// Tracer is set for every resource that the engine plans.

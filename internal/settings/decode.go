@@ -63,10 +63,13 @@ func (s *Settings) blockTypes() map[string]blockType {
 }
 
 func (s *Settings) decodeWaiver(b *body) {
-	b.require("rule", "address", "reason", "expires")
+	b.require("rule", "reason", "expires")
+	if b.Attributes["message"] == nil {
+		b.require("address")
+	}
 	w := Waiver{
 		Rule: b.text("rule"), Address: b.text("address"), Reason: b.text("reason"),
-		Deployment: b.text("deployment"), Component: b.text("component"), Message: b.text("message"), At: hclfile.Position(b.at),
+		Deployment: b.text("deployment"), Component: b.text("component"), Message: b.text("message"), Exact: b.isOn("exact"), At: hclfile.Position(b.at),
 	}
 	if target := b.text("target"); target != "" {
 		w.Target = path.Clean(target)

@@ -141,7 +141,7 @@ func planned(u *result.PlannedUnit) bool {
 
 // stateless also holds for a plain root whose backend is empty.
 func stateless(head, base *result.Deployment) bool {
-	if head.Stateless || head.Context.Deployment != "" {
+	if head.Stateless || len(head.Units) != 1 || head.Units[0].Component != "" {
 		return head.Stateless
 	}
 	hasState := func(r *result.Resource) bool { return r.Action != result.Create && !r.Importing }

@@ -32,6 +32,8 @@ type Draft struct {
 	Waivers []settings.Waiver
 	// Checked, if set, reports whether the run set out to check all that a waiver could cover.
 	Checked func(*settings.Waiver) bool
+	// Carried, if set, returns the override that an earlier review gave a finding, or nil.
+	Carried func(*result.Finding) *result.Override
 	// IfWhole holds only if nothing failed, and no other shard says otherwise.
 	IfWhole []result.Diagnostic
 }
@@ -78,9 +80,16 @@ type Terms struct {
 // Seal makes a result fit to leave the process. It takes over the draft's lists.
 func Seal(d Draft, t Terms, redactor *redact.Redactor) *result.Result {
 	d.Findings = distinct(d.Findings)
-	unused := d.waive(t.Now)
+	// Waivers and earlier overrides meet a message as it is shown, so that none can test a guess at a secret.
+	d.hideFindings(redactor)
+	unused := d.waive(t.Now, redactor)
 	for i := range d.Findings {
-		d.Findings[i].Blocking = t.blocks(&d.Findings[i])
+		f := &d.Findings[i]
+		if f.Blocking = t.blocks(f); d.Carried != nil && Liftable(f) {
+			if earlier := d.Carried(f); earlier != nil {
+				f.Blocking, f.Override = false, &result.Override{By: earlier.By, Reason: redactor.Text(earlier.Reason)}
+			}
+		}
 	}
 	r := &result.Result{FormatVersion: result.FormatVersion, Commit: *cmp.Or(d.Commit, &t.Commit)}
 	var ifWhole []result.Diagnostic
@@ -145,10 +154,7 @@ func lift(findings []result.Finding, override *result.Override) {
 	}
 }
 
-func (d *Draft) hide(redactor *redact.Redactor) {
-	for _, finish := range d.Unfinished {
-		finish(redactor)
-	}
+func (d *Draft) hideFindings(redactor *redact.Redactor) {
 	wordings := map[string]func() string{}
 	for _, rule := range d.Rules {
 		wordings[rule.Name] = rule.Source
@@ -157,7 +163,13 @@ func (d *Draft) hide(redactor *redact.Redactor) {
 		f := &d.Findings[i]
 		f.Attribute = redactor.Attribute(f.Attribute)
 		f.Message = redactor.Message(f.Message, wordings[f.Rule], f.Address, f.Rule, f.Component, f.File, f.Target, f.Attribute)
-		f.WaiverReason = redactor.Text(f.WaiverReason)
+	}
+}
+
+// hide does the rest, after hideFindings.
+func (d *Draft) hide(redactor *redact.Redactor) {
+	for _, finish := range d.Unfinished {
+		finish(redactor)
 	}
 	for i := range d.Diagnostics {
 		p := &d.Diagnostics[i]

@@ -43,7 +43,7 @@ func (a *app) misused(command *cobra.Command, args []string, err error) {
 	lenient.SetOutput(io.Discard)
 	asked.Bind(lenient, "format", "output")
 	_ = lenient.Parse(args)
-	if slices.Contains([]string{"check", "query", "merge", "validate"}, command.Name()) && asked.Format != "" && asked.Format != "text" {
+	if slices.Contains([]string{"check", "audit", "query", "merge", "validate"}, command.Name()) && asked.Format != "" && asked.Format != "text" {
 		a.options.Format, a.options.Output = asked.Format, asked.Output
 		a.render(gate.Amend(a.options.Options, nil, gate.Amendment{Diagnostics: []result.Diagnostic{problem}}))
 	}
