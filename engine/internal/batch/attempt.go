@@ -130,6 +130,7 @@ func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standi
 		// Only the real provider knows which changes force a replacement.
 		r.MayReplace = r.MayReplace || job.StandIn && r.Action == result.Update && r.Provider != nil
 	}
+	job.noteMissingDefaults(plan.InModule(callName(i)), arguments)
 	job.warnOfUncheckedState()
 	job.deferImports()
 	job.explainDeferral()

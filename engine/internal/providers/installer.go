@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/stackgate/stackgate/engine/internal/defaults"
 	"github.com/stackgate/stackgate/engine/internal/plugin"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/internal/debuglog"
@@ -41,6 +42,7 @@ type Provider struct {
 	Version    string
 	Executable string
 	Schema     *Schema
+	Defaults   *defaults.Provider
 
 	// Pool runs Program, until the installer is closed.
 	Pool    *plugin.Pool
@@ -72,6 +74,7 @@ type Installer struct {
 	turn     chan struct{}
 	packages map[string]installed
 	schemas  map[installedFile]*Schema
+	defaults map[installedFile]*defaults.Provider
 	// scratch holds packages that the cache would not take.
 	scratch []string
 }
@@ -81,6 +84,7 @@ func NewInstaller(env []string) *Installer {
 	return &Installer{
 		env: env, cache: openCache(env), pool: plugin.NewPool(terraform.Scrub(env)),
 		turn: make(chan struct{}, 1), packages: map[string]installed{}, schemas: map[installedFile]*Schema{},
+		defaults: map[installedFile]*defaults.Provider{},
 	}
 }
 
@@ -91,6 +95,9 @@ func (i *Installer) Close() {
 	defer i.endTurn()
 	if len(i.packages) > 0 {
 		i.cache.prune(time.Now())
+	}
+	for _, asked := range i.defaults {
+		asked.Close()
 	}
 	for _, dir := range i.scratch {
 		_ = os.RemoveAll(dir)
@@ -125,6 +132,7 @@ func (i *Installer) Install(ctx context.Context, request Request) (map[string]*P
 		program.NeedsSchemaCall = !schema.Capabilities().Bool(plugin.CanSkipSchema)
 		found[w.source] = &Provider{
 			Source: w.source, Version: pkg.Version, Executable: pkg.File.Path, Schema: schema, Pool: i.pool, Program: program,
+			Defaults: i.defaultsOf(w, pkg, program, schema),
 		}
 	}
 	return found, nil

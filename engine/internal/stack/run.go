@@ -28,9 +28,9 @@ type Options struct {
 	// AllowUnset makes a root variable without a value unknown instead of an error.
 	AllowUnset bool
 	// Preview does so too, with a warning.
-	Preview bool
-	Outside    Outside
-	Functions  map[string]function.Function
+	Preview   bool
+	Outside   Outside
+	Functions map[string]function.Function
 	// Providers holds the installed providers by source. Without one, its configuration goes unchecked.
 	Providers map[string]Installed
 	// HasState says that there is a state, and Held lists its modules that hold resources.

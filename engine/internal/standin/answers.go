@@ -8,6 +8,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/defaults"
 	"github.com/stackgate/stackgate/engine/internal/plugin"
 	"github.com/stackgate/stackgate/engine/internal/providers"
 )
@@ -19,12 +20,16 @@ const unread = "stackgate: unread"
 // assumedPrefix starts the private data of an unchanged object. Arguments.Assumed follows, as JSON.
 const assumedPrefix = "stackgate: assumed "
 
+// noDefaultsPrefix starts the private data of an object that was planned without defaults. The reason follows.
+const noDefaultsPrefix = "stackgate: no defaults "
+
 // standIn answers from a provider's schema. It is the same for every instance,
 // since it never looks at the provider's configuration.
 type standIn struct {
 	schema *providers.Schema
 	// functions runs provider functions, which are pure and need no configuration.
 	functions *relay
+	defaults  *defaults.Provider
 	reads     reads
 }
 
@@ -49,7 +54,7 @@ func (s *standIn) call(ctx context.Context, method plugin.Method, request plugin
 	case plugin.ImportResourceState:
 		return s.importResource(request)
 	case plugin.PlanResourceChange:
-		return s.plan(request)
+		return s.plan(ctx, request)
 	case plugin.OpenEphemeralResource:
 		return s.open(request)
 	case plugin.ReadDataSource:
@@ -79,7 +84,7 @@ func read(request plugin.Message) plugin.Message {
 
 // plan leaves an object as it is if its configuration matches it. Any other is
 // planned as a new one would be, because the change may be a replacement.
-func (s *standIn) plan(request plugin.Message) (plugin.Message, error) {
+func (s *standIn) plan(ctx context.Context, request plugin.Message) (plugin.Message, error) {
 	schema, ty, err := s.resource(request.Text(typeName))
 	if err != nil {
 		return nil, err
@@ -92,6 +97,10 @@ func (s *standIn) plan(request plugin.Message) (plugin.Message, error) {
 	if err != nil {
 		return nil, err
 	}
+	var noDefaults error
+	if !config.IsNull() {
+		config, noDefaults = s.defaults.Fill(ctx, request.Text(typeName), config, !prior.IsNull())
+	}
 	c := comparison{legacy: usesLegacySDK(schema.Block)}
 	// The flag lets a plan have values that the configuration leaves out.
 	response := plugin.Message{}.With(plannedIdentity, request.Get(planPriorIdentity)).WithBool(plannedLegacy, true)
@@ -99,6 +108,9 @@ func (s *standIn) plan(request plugin.Message) (plugin.Message, error) {
 		var read reads
 		if c.legacy {
 			read = s.reads[request.Text(typeName)]
+		}
+		if noDefaults != nil {
+			response = response.WithText(plannedPrivate, noDefaultsPrefix+noDefaults.Error())
 		}
 		return response.WithValue(plannedState, planBlock(schema.Block, config, read), ty)
 	}

@@ -26,6 +26,8 @@ type Arguments struct {
 	// for an object that the stand-in left unchanged. Each may be a default, or
 	// an argument that was removed and that the real provider would change.
 	Assumed [][]any
+	// NoDefaults says why the stand-in planned it without the provider's defaults, if it did.
+	NoDefaults string
 }
 
 // Unset reports whether the configuration leaves a path null, or omits the
@@ -98,9 +100,13 @@ func (r *recorder) plan(ctx context.Context, to instance, schema *providers.Sche
 		}
 		return value
 	})
+	arguments := Arguments{config: config, Assumed: assumedIn(response.Text(plannedPrivate))}
+	if reason, ok := strings.CutPrefix(response.Text(plannedPrivate), noDefaultsPrefix); ok {
+		arguments.NoDefaults = reason
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.records = append(r.records, record{Arguments{config, assumedIn(response.Text(plannedPrivate))}, response.Get(plannedPrivate)})
+	r.records = append(r.records, record{arguments, response.Get(plannedPrivate)})
 	return response.Without(plannedPrivate).WithText(plannedPrivate, ticketPrefix+strconv.Itoa(len(r.records)-1)), nil
 }
 

@@ -2,8 +2,8 @@
 //
 // Terraform sees each provider's schema trimmed to the types in use, which
 // spares it decoding megabytes for every command. Behind that schema is either
-// the stand-in, which plans a resource as its configuration and reaches nothing
-// outside, or the real provider, kept running from one plan to the next.
+// the stand-in, which plans a resource as its configuration with the provider's
+// defaults and reaches nothing outside, or the real provider, kept running from one plan to the next.
 package standin
 
 import (
@@ -100,7 +100,7 @@ func (s *Server) listen(group *endpoints, config Config, lease *plugin.Lease) (e
 		relay := newRelay(p, config, lease)
 		connect := relay.connect
 		if !config.Real {
-			connect = (&standIn{schema: p.Schema, functions: relay, reads: read}).connect
+			connect = (&standIn{schema: p.Schema, functions: relay, defaults: p.Defaults, reads: read}).connect
 		}
 		if err := group.serve(p.Source, newFront(p.Schema, config, s.arguments, connect)); err != nil {
 			return err

@@ -19,7 +19,7 @@ func TestSizesThatAreNotKnown(t *testing.T) {
 	sizes := func(r *result.Resource) string { return dotted(r.MayShrink) + "|" + dotted(r.MayGrow) }
 	want := map[string]string{
 		"terraform_data.set": "input.ids|", "terraform_data.list": "|", "terraform_data.unknown_first": "|",
-		"aws_db_subnet_group.two": "|", // the older SDK makes all of it unknown
+		"aws_db_subnet_group.two":          "|", // the older SDK makes all of it unknown
 		`aws_security_group.ports["same"]`: "ingress|", `aws_security_group.ports["different"]`: "|",
 		`aws_security_group.uncounted["alone"]`: "|", `aws_security_group.uncounted["beside"]`: "ingress|ingress",
 	}
