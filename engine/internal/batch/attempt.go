@@ -29,6 +29,7 @@ type attempt struct {
 	root   *rootModule
 	// outputs maps a job's call name to the object of its outputs.
 	outputs sync.Map
+	data    dataBlocks
 	// justWidened holds what this attempt has widened, which Terraform may report many times.
 	justWidened map[blame]bool
 }
@@ -63,13 +64,15 @@ func (a *attempt) run(ctx context.Context) {
 	runner.DataDir = a.dir
 	runner.ExtraEnv = slices.Concat(runner.ExtraEnv, a.root.env, []string{server.Env()})
 	file := filepath.Join(a.dir, "plan")
-	if !a.settle(runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: a.jobs[0].Destroys()})) {
+	diags := runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: a.jobs[0].Destroys()})
+	if a.data.reportProblems() || !a.settle(diags) {
 		return
 	}
 	plan, diags := a.Show(ctx, runner, file)
 	if !a.settle(diags) {
 		return
 	}
+	plan.TakeAnswers(shadow.Answers)
 	arguments, err := server.Arguments(file)
 	if err != nil {
 		a.failAll("Cannot read the plan", err)
@@ -91,7 +94,7 @@ func (a *attempt) failAll(summary string, err error) {
 func (a *attempt) serverConfig() standin.Config {
 	config := standin.Config{
 		Real: !a.jobs[0].StandIn, Instances: a.root.realInstances(), Dir: a.Runner.Dir,
-		Sink: func(key string, v cty.Value) { a.outputs.Store(key, v) },
+		Sink: func(key string, v cty.Value) { a.outputs.Store(key, v) }, Answer: a.data.answer,
 	}
 	for _, source := range slices.Sorted(maps.Keys(a.root.names)) {
 		if installed := a.Providers[source]; installed != nil {
@@ -131,6 +134,7 @@ func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standi
 		r.MayReplace = r.MayReplace || job.StandIn && r.Action == result.Update && r.Provider != nil
 	}
 	job.noteMissingDefaults(plan.InModule(callName(i)), arguments)
+	a.data.noteFacts(job)
 	job.warnOfUncheckedState()
 	job.deferImports()
 	job.explainDeferral()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/datasource"
 	"github.com/stackgate/stackgate/engine/internal/mirror"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/providers"
@@ -51,6 +52,8 @@ type Job struct {
 	StandIn bool
 	// OwnProviders is set for a plain root, whose provider blocks are its own.
 	OwnProviders bool
+	// Facts give data sources their values, where the stand-in plans.
+	Facts datasource.Facts
 
 	// Planned is nil if the unit could not be planned.
 	Planned *result.PlannedUnit

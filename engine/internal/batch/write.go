@@ -76,6 +76,7 @@ func (a *attempt) shadowOptions(job *Job) shadow.Options {
 		ModulePath: a.modulePath, WriteSource: a.writeSource, Workspace: a.Subjects.Workspace,
 		Installed: func(source string) bool { return a.Providers[source] != nil || source == config.BuiltinProvider },
 		PlanTime:  a.PlanTime, Widened: job.widened, OneConfiguration: job.StandIn,
+		Ask: a.ask(job), ModuleKeys: job.StandIn && job.Facts.NameModuleInstances(),
 		// In destroy mode Terraform ignores them itself.
 		IgnoreConditions: job.Fate == stack.Destroy && !job.Destroys(),
 	}

@@ -75,7 +75,9 @@ func (m *moduleEditor) replaceIn(exprs []hcl.Expression, static []*hcl.Attribute
 		for _, r := range references(expr) {
 			file := m.file(expr.Range())
 			if widened := m.widenedBy(r, address); widened != "" {
-				file.wrap(r, func(written string) string { return choose(widened, unknownFor(r), written) })
+				file.wrap(r, func(written string) string { return choose(widened, unknownFor(r), m.answered(r, file, written)) })
+			} else if _, asked := m.questions[r.String()]; asked && r.String() != address {
+				file.wrap(r, func(written string) string { return m.answered(r, file, written) })
 			} else if replacement := m.replacement(r); replacement != "" {
 				file.replaceStart(r, replacement)
 			}

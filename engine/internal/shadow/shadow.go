@@ -20,6 +20,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/engine/internal/stack"
+	"github.com/stackgate/stackgate/engine/internal/standin"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -49,6 +50,9 @@ type Options struct {
 	IgnoreConditions bool
 	// Imports are the root module's import blocks to keep.
 	Imports []*config.Block
+	// Ask, if set, says whether a data block gets an answer from the sink. ModuleKeys tells the sink in which module instance.
+	Ask        func(*config.Tree, *config.Resource) (Question, bool)
+	ModuleKeys bool
 }
 
 // Copy is a tree of modules, as written for one unit.
@@ -103,8 +107,9 @@ func (c *Copy) write(module *config.Tree, dir string) error {
 	for _, file := range module.Files {
 		m.byName[file.Name] = &editedFile{File: file, module: module}
 	}
+	m.findQuestions()
 	m.replaceReferences()
-	added := m.requirements() + m.liftImports() + m.widenBlocks()
+	added := m.requirements() + m.liftImports() + m.widenBlocks() + m.answers()
 	m.editBlocks()
 	if c.options.IgnoreConditions {
 		m.ignoreConditions()
@@ -128,6 +133,8 @@ type moduleEditor struct {
 	*Copy
 	module *config.Tree
 	byName map[string]*editedFile
+	// questions holds the data blocks that get an answer, by address.
+	questions map[string]Question
 }
 
 func (m *moduleEditor) file(r hcl.Range) *editedFile { return m.byName[r.Filename] }
@@ -208,6 +215,9 @@ func (m *moduleEditor) requirements() string {
 	}
 	var out bytes.Buffer
 	out.WriteString("terraform {\nrequired_providers {\n")
+	if len(m.questions) > 0 {
+		fmt.Fprintf(&out, "%s = { source = %q }\n", sinkName, standin.SinkSource)
+	}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		fmt.Fprintf(&out, "%s = {\nsource = %s\nconfiguration_aliases = [", name, values.Quote(m.options.WriteSource(sources[name])))
 		for _, alias := range slices.Compact(slices.Sorted(slices.Values(aliases[name]))) {

@@ -43,6 +43,8 @@ type Config struct {
 	Dir string
 	// Sink receives each value planned for a SinkType resource. Calls may overlap.
 	Sink func(key string, value cty.Value)
+	// Answer gives the value to plan for an AnswerType resource. Calls may overlap.
+	Answer func(Question) cty.Value
 }
 
 // Server serves the providers of one root module, through init, plan and show.
@@ -106,7 +108,7 @@ func (s *Server) listen(group *endpoints, config Config, lease *plugin.Lease) (e
 			return err
 		}
 	}
-	if err := group.serve(SinkSource, newSink(config.Sink)); err != nil {
+	if err := group.serve(SinkSource, newSink(config)); err != nil {
 		return err
 	}
 	value, err := json.Marshal(group.addresses)

@@ -6,16 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
-	"github.com/stackgate/stackgate/internal/lang/ref"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -132,19 +128,7 @@ func endpoint(naming *config.Block, argument string) address.Address {
 	if attr == nil {
 		return nil
 	}
-	traversal, _ := hcl.AbsTraversalForExpr(attr.Expr)
-	var text string
-	for i, name := range ref.Names(traversal) {
-		if key, indexed := traversal[i].(hcl.TraverseIndex); !indexed {
-			text = address.Join(text, name)
-		} else if key.Key.Type() == cty.Number {
-			text += "[" + name + "]"
-		} else {
-			text += address.StringKey(name).String()
-		}
-	}
-	path, _ := address.Parse(text)
-	return path
+	return config.StaticAddress(attr.Expr)
 }
 
 func (b *builder) moves() []result.Move {

@@ -23,6 +23,9 @@ func preview(ctx context.Context, t *source.Target, dir *workdir.Dir) (*result.D
 	dir.Subjects.Workspace = cmp.Or(workspace(t), defaultWorkspace)
 	dir.PlanBatch(ctx, []*batch.Job{job})
 	unit, more := source.Concluded(job, true)
+	if job.Planned != nil {
+		more.Add(hclfile.Diagnostics(job.Facts.Unmatched())...)
+	}
 	if diags.Add(more...); t.Destroy {
 		diags.Add(source.DestroyNote(job.At.Locate(""), true))
 	}
@@ -44,6 +47,8 @@ func previewJob(ctx context.Context, t *source.Target, dir *workdir.Dir) (*batch
 	}
 	start := Start(t, tree.Module)
 	inputs, more := variables(t, tree.Module)
+	facts, unread := t.ReadFacts(t.Deployment)
+	more.Add(unread...)
 	if err := dir.CopyModules(tree); err != nil {
 		more.Add(result.Errorf(start, "Cannot make a working copy", "%v", err))
 	}
@@ -58,5 +63,5 @@ func previewJob(ctx context.Context, t *source.Target, dir *workdir.Dir) (*batch
 	for _, slot := range stack.Slots(tree) {
 		unit.Providers = append(unit.Providers, stack.Assignment{Slot: slot})
 	}
-	return &batch.Job{Unit: unit, Context: t.Context(""), At: start, StandIn: true, OwnProviders: true}, diags
+	return &batch.Job{Unit: unit, Context: t.Context(""), At: start, StandIn: true, OwnProviders: true, Facts: facts}, diags
 }

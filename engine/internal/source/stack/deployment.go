@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
+	"github.com/stackgate/stackgate/engine/internal/datasource"
 	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/stack"
 	"github.com/stackgate/stackgate/engine/internal/workdir"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
@@ -21,6 +23,7 @@ type deployment struct {
 	dir    *workdir.Dir
 	run    *stack.Run
 	state  priorState
+	facts  datasource.Facts
 	// open holds the jobs of this wave that have not been concluded.
 	open   []*batch.Job
 	done   bool
@@ -76,7 +79,7 @@ func (d *deployment) advance(ctx context.Context) []*batch.Job {
 
 func (d *deployment) newJob(u *stack.Unit) *batch.Job {
 	job := &batch.Job{
-		Unit: u, Context: d.contextOf(u), At: d.dir.Downloads.Locator(u.Block), State: d.state.of(u), StandIn: d.target.Preview,
+		Unit: u, Context: d.contextOf(u), At: d.dir.Downloads.Locator(u.Block), State: d.state.of(u), StandIn: d.target.Preview, Facts: d.facts,
 	}
 	used := slices.Clone(u.Providers)
 	for _, r := range job.State {
@@ -138,6 +141,9 @@ func (d *deployment) add(diags ...result.Diagnostic) {
 
 func (d *deployment) finish() (*result.Deployment, source.Diagnostics) {
 	d.add(d.run.Diagnostics()...)
+	if d.target.Preview && !d.diags.Failed() {
+		d.add(hclfile.Diagnostics(d.facts.Unmatched())...)
+	}
 	d.At, d.Providers, d.Modules, d.Removals = d.run.At, d.run.Providers, d.run.Modules, d.run.Removals
 	d.Variables = source.EncodeVariables(d.run.Variables())
 	for _, p := range d.Providers {

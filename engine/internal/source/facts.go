@@ -1,0 +1,14 @@
+package source
+
+import (
+	"github.com/stackgate/stackgate/engine/internal/datasource"
+	"github.com/stackgate/stackgate/internal/hclfile"
+)
+
+// ReadFacts reads the facts that a deployment gets.
+func (t *Target) ReadFacts(deployment string) (facts datasource.Facts, diags Diagnostics) {
+	for _, file := range t.FactsFor(deployment) {
+		diags.Add(hclfile.Diagnostics(facts.Add(file.Path, file.Name, t.Functions(t.Started)))...)
+	}
+	return facts, diags
+}
