@@ -97,25 +97,30 @@ func (s *standIn) plan(ctx context.Context, request plugin.Message) (plugin.Mess
 	if err != nil {
 		return nil, err
 	}
-	var noDefaults error
-	if !config.IsNull() {
-		config, noDefaults = s.defaults.Fill(ctx, request.Text(typeName), config, !prior.IsNull())
-	}
-	c := comparison{legacy: usesLegacySDK(schema.Block)}
 	// The flag lets a plan have values that the configuration leaves out.
 	response := plugin.Message{}.With(plannedIdentity, request.Get(planPriorIdentity)).WithBool(plannedLegacy, true)
-	if config.IsNull() || prior.IsNull() || request.Text(planPriorPrivate) == unread || !c.block(schema.Block, config, prior, nil) {
-		var read reads
-		if c.legacy {
-			read = s.reads[request.Text(typeName)]
-		}
-		if noDefaults != nil {
-			response = response.WithText(plannedPrivate, noDefaultsPrefix+noDefaults.Error())
-		}
-		return response.WithValue(plannedState, planBlock(schema.Block, config, read), ty)
+	if config.IsNull() {
+		return response.WithValue(plannedState, config, ty)
 	}
-	assumed, err := json.Marshal(c.assumed)
-	return response.With(plannedState, request.Get(planPriorState)).WithText(plannedPrivate, assumedPrefix+string(assumed)), err
+	filled, noDefaults := s.defaults.Fill(ctx, request.Text(typeName), config, !prior.IsNull())
+	legacy := usesLegacySDK(schema.Block)
+	if !prior.IsNull() && request.Text(planPriorPrivate) != unread {
+		// A default that the state lacks need not be a change, since the provider may suppress it.
+		for _, wanted := range []cty.Value{filled, config} {
+			if c := (comparison{legacy: legacy}); c.block(schema.Block, wanted, prior, nil) {
+				assumed, err := json.Marshal(c.assumed)
+				return response.With(plannedState, request.Get(planPriorState)).WithText(plannedPrivate, assumedPrefix+string(assumed)), err
+			}
+		}
+	}
+	var read reads
+	if legacy {
+		read = s.reads[request.Text(typeName)]
+	}
+	if noDefaults != nil {
+		response = response.WithText(plannedPrivate, noDefaultsPrefix+noDefaults.Error())
+	}
+	return response.WithValue(plannedState, planBlock(schema.Block, filled, read), ty)
 }
 
 // open gives unknowns. OpenTofu refuses them, so there the block must be put off with depends_on.

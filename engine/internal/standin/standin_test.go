@@ -134,7 +134,7 @@ resource "aws_s3_bucket_policy" "p" {
 	o.acts("aws_security_group.untagged", tfjson.ActionUpdate)
 }
 
-func TestReadingAnUndeclaredDefaultGivesAnUnknown(t *testing.T) {
+func TestReadingWhatTheProviderMayFillInGivesAnUnknown(t *testing.T) {
 	for _, tool := range []string{"terraform", "tofu"} {
 		b := newBench(t, testenv.Tool(t, tool), testenv.Env(t))
 		dir := b.root(`
@@ -149,7 +149,7 @@ resource "sink_value" "v" {
     local.path,
   ]
 }`)
-		if err := os.WriteFile(filepath.Join(dir, "l.tf.json"), []byte(`{"locals": {"path": "${aws_iam_role.r.path}x"}}`), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, "l.tf.json"), []byte(`{"locals": {"path": "${aws_iam_role.r.description}x"}}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		o := b.preview(dir).ok()

@@ -98,8 +98,9 @@ func startDeployments(ctx context.Context, t *source.Target, dir *workdir.Dir) (
 			missing.Deployment = name
 			more.Add(missing)
 		}
-		if diags.Add(more...) {
-			d := &deployment{target: t, dir: dir, state: prior, admitted: admitted}
+		facts, unread := t.ReadFacts(name)
+		if diags.Add(append(more, unread...)...) {
+			d := &deployment{target: t, dir: dir, state: prior, facts: facts, admitted: admitted}
 			d.start(loaded, name, options)
 			deployments = append(deployments, d)
 		}
