@@ -16,6 +16,7 @@ require (
 	github.com/hashicorp/terraform-plugin-go v0.31.0
 	github.com/hashicorp/terraform-registry-address v0.5.1
 	github.com/open-policy-agent/opa v1.22.4
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/owenrumney/go-sarif/v3 v3.3.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
@@ -32,7 +33,6 @@ require github.com/yuin/goldmark v1.8.8
 
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
-	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/tmccombs/hcl2json v0.6.9 // indirect
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f // indirect
 )

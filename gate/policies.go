@@ -25,6 +25,8 @@ type library struct {
 	offline bool
 	// lenient lets the settings name rules that these policies do not have.
 	lenient bool
+	// conftest stands in for the flags that are not given.
+	conftest loaded[project.Conftest]
 }
 
 // loaded has a nil value if the diagnostics say why.
@@ -34,7 +36,9 @@ type loaded[T any] struct {
 }
 
 func newLibrary(in inputs) *library {
-	return &library{in: in, sets: map[string]loaded[*policy.Set]{}, fetched: map[string]loaded[*policysource.Folder]{}}
+	l := &library{in: in, sets: map[string]loaded[*policy.Set]{}, fetched: map[string]loaded[*policysource.Folder]{}}
+	l.conftest.value, l.conftest.diags = in.project.Conftest()
+	return l
 }
 
 // sources adds a target's own policies to those of --policy. The default
@@ -48,6 +52,9 @@ func (l *library) sources(own []string) []string {
 	}
 	if len(sources) > 0 {
 		return sources
+	}
+	if named := l.conftest.value.Policies; len(named) > 0 {
+		return named
 	}
 	// A program or note that happens to be called policy is no policy folder.
 	folder := l.in.project.Trusted(project.DefaultPolicies)
@@ -144,12 +151,21 @@ func (l *library) options(ctx context.Context, sources []string) (options policy
 		Allow: policy.Allow{HTTPSend: access.HTTPSend, LookupIPAddr: access.LookupIPAddr},
 		Run:   l.in.project.Settings.RunMetadata, Commit: l.in.CI.Commit, Now: l.in.Now(), Print: l.in.Print,
 		// verdict.Seal hides secrets, and knows which words are the rule's own.
-		KeepSecrets: true, TrustDir: l.in.CI.TrustDir,
+		KeepSecrets: true, TrustDir: l.in.CI.TrustDir, AllowTouched: l.in.AllowTouched,
+		Inputs: l.in.project.Settings.PolicyInputs, InputEnv: l.in.Env, Excluded: l.in.project.Settings.Excludes,
 	}
+	if diags = slices.Clone(l.conftest.diags); result.HasErrors(diags) {
+		return options, diags
+	}
+	l.chooseNamespaces(&options, sources)
 	if access.Environment != nil {
 		options.Allow.Env = environment(l.in.Env, access.Environment)
 	}
-	for _, dir := range l.in.Data {
+	data := l.in.Data
+	if len(data) == 0 {
+		data = l.conftest.value.Data
+	}
+	for _, dir := range data {
 		options.Data = append(options.Data, l.local(dir))
 	}
 	for _, source := range sources {
@@ -170,6 +186,20 @@ func (l *library) options(ctx context.Context, sources []string) (options policy
 		}
 	}
 	return options, diags
+}
+
+// chooseNamespaces takes conftest.toml's unless a flag chose. They must exist only in the policies that the file is about.
+func (l *library) chooseNamespaces(options *policy.Options, sources []string) {
+	if len(options.Namespaces) > 0 || options.AllNamespaces {
+		return
+	}
+	c := l.conftest.value
+	options.AllNamespaces = c.AllNamespaces
+	if slices.Equal(sources, l.in.project.DefaultSources()) {
+		options.Namespaces = c.Namespaces
+	} else {
+		options.DefaultNamespaces = c.Namespaces
+	}
 }
 
 func (l *library) local(dir string) policy.Dir {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/gate/internal/project"
 	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/policy"
 )
@@ -52,10 +51,10 @@ func Rules(ctx context.Context, o Options) ([]Rule, *result.Result) {
 // Test runs the policies' tests, and previews the fixtures in their testdata folders, or in Options.Paths if
 // that is set. The report is nil if they could not run, and the result says why.
 func Test(ctx context.Context, o Options, which TestOptions) (*TestReport, *result.Result) {
-	if len(o.Policies) == 0 {
-		o.Policies = []string{project.DefaultPolicies}
-	}
 	return execute(ctx, o, func(ctx context.Context, in inputs) (*TestReport, verdict.Draft) {
+		if len(in.Policies) == 0 {
+			in.Policies = in.project.DefaultSources()
+		}
 		options, diags := newLibrary(in).options(ctx, in.Policies)
 		if result.HasErrors(diags) {
 			return nil, verdict.Problems(diags...)

@@ -65,7 +65,7 @@ func read(options Options) (compat.Config, []result.Diagnostic) {
 	}
 	data, diags := source.Data(options.resolve(options.Data))
 	config := compat.Config{
-		Namespaces: options.Namespaces, AllNamespaces: options.AllNamespaces,
+		Namespaces: options.Namespaces, AllNamespaces: options.AllNamespaces, DefaultNamespaces: options.DefaultNamespaces,
 		Run: options.Run, Commit: options.Commit, Now: options.Now, WorkDir: options.WorkDir, TrustDir: options.TrustDir,
 		Sandbox: sandbox.New(sandbox.Config{
 			Data: data, Print: options.Print, Now: options.Now,
@@ -75,12 +75,17 @@ func read(options Options) (compat.Config, []result.Diagnostic) {
 	}
 	seen := map[string]bool{}
 	for _, dir := range options.resolve(options.Dirs) {
-		folder, problems := source.Read(dir)
-		if len(folder.Files) == 0 && len(problems) == 0 {
+		folder, problems := source.Read(dir, options.Excluded)
+		if len(folder.Files)+len(folder.HCL) == 0 && len(problems) == 0 {
 			problems = append(problems, nothingWouldRun(dir.Name))
 		}
 		// One folder may be inside another.
 		folder.Files = slices.DeleteFunc(folder.Files, func(f *source.File) bool {
+			repeated := seen[f.Path]
+			seen[f.Path] = true
+			return repeated
+		})
+		folder.HCL = slices.DeleteFunc(folder.HCL, func(f source.Dir) bool {
 			repeated := seen[f.Path]
 			seen[f.Path] = true
 			return repeated

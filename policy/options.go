@@ -1,9 +1,9 @@
-// Package policy loads Rego policies and judges planned deployments with them.
+// Package policy loads policies and judges planned deployments with them.
 //
 // A native policy looks at one subject and has three answers: it passes, it
 // denies, or its answer rests on a value that is not known yet. Policies
 // written for conftest, HCP Terraform, Spacelift and Scalr run beside them,
-// once for each unit.
+// once for each unit, and so do those in HashiCorp's Terraform policy language.
 package policy
 
 import (
@@ -28,6 +28,16 @@ type Options struct {
 	// Namespaces and AllNamespaces choose conftest's packages. The default is main.
 	Namespaces    []string
 	AllNamespaces bool
+	// DefaultNamespaces take the place of main, and like it need not exist.
+	DefaultNamespaces []string
+	// Inputs is a JSON object of values for the input blocks of .policy.hcl files.
+	Inputs json.RawMessage
+	// InputEnv is KEY=value. TFPOLICY_INPUT_name sets an input that Inputs does not. Nothing else in it is read.
+	InputEnv []string
+	// Excluded reports whether a file that cannot run, such as a .sentinel file, is left out on purpose.
+	Excluded func(name string) bool
+	// AllowTouched lets a finding on an updated resource be existing, if nothing that its rule read has changed.
+	AllowTouched bool
 	// Rules turn rules off or change them. Later ones win.
 	Rules []RuleSetting
 	// Allow opens built-ins that are closed by default.

@@ -43,16 +43,9 @@ func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, 
 	if diags = slices.Concat(diags, problems, more); result.HasErrors(diags) {
 		return nil, diags
 	}
-	own := slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return !source.IsNative(f.Module) })
 	for _, g := range groups {
-		diags = append(diags, r.group(ctx, g, func(files []*source.File) (*sandbox.Program, []result.Diagnostic) {
-			return g.Sandbox.Compile(ctx, files, g.Builtins)
-		})...)
+		diags = append(diags, r.group(ctx, g)...)
 	}
-	diags = append(diags, r.group(ctx, compat.TestGroup{Own: own, Files: source.Closure(own, files), Sandbox: config.Sandbox},
-		func(files []*source.File) (*sandbox.Program, []result.Diagnostic) {
-			return native.Compile(ctx, config.Sandbox, files, true)
-		})...)
 	if len(r.report.Tests) == 0 && !test.AllowNone && !result.HasErrors(diags) {
 		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, and none was found or chosen."))
 	}
@@ -90,12 +83,23 @@ func (r *testRun) printed() []string {
 	return output
 }
 
-func (r *testRun) group(ctx context.Context, g compat.TestGroup, compile func([]*source.File) (*sandbox.Program, []result.Diagnostic)) []result.Diagnostic {
+func compile(ctx context.Context, g compat.TestGroup, files []*source.File) (*sandbox.Program, []result.Diagnostic) {
+	if source.IsNative(g.Own[0].Module) {
+		return native.Compile(ctx, g.Sandbox, files, true)
+	}
+	return g.Sandbox.Compile(ctx, files, g.Builtins)
+}
+
+func (r *testRun) group(ctx context.Context, g compat.TestGroup) []result.Diagnostic {
 	tests, files := regotest.Find(g.Own, g.Files)
 	if len(tests) == 0 {
 		return nil
 	}
-	program, diags := compile(files)
+	program, diags := compile(ctx, g, files)
+	if program == nil && g.Wider != nil {
+		g.Files, g.Wider = g.Wider, nil
+		return r.group(ctx, g)
+	}
 	if program == nil {
 		return diags
 	}

@@ -28,6 +28,8 @@ type Config struct {
 	// Namespaces and AllNamespaces choose conftest's packages. The default is main.
 	Namespaces    []string
 	AllNamespaces bool
+	// DefaultNamespaces take the place of main.
+	DefaultNamespaces []string
 	// Run holds a JSON object for each of "hcp", "spacelift" and "scalr". It is
 	// laid over what is known about the run.
 	Run     map[string]json.RawMessage
@@ -88,7 +90,7 @@ func Load(ctx context.Context, config Config) (*Set, []result.Diagnostic) {
 		config.Now = time.Now()
 	}
 	lib, diags := newLibrary(config)
-	groups := slices.Concat(lib.hcpGroups(), lib.scalrGroups(&diags), lib.spaceliftGroups())
+	groups := slices.Concat(lib.hcpGroups(), lib.scalrGroups(&diags), lib.spaceliftGroups(&diags))
 	groups = append(groups, lib.conftestGroups(config, &diags)...)
 
 	s := &Set{config: config, shape: &jsonast.Shape{}, readable: lib.readable}
@@ -102,6 +104,10 @@ func Load(ctx context.Context, config Config) (*Set, []result.Diagnostic) {
 	if !result.HasErrors(diags) {
 		diags = append(diags, s.idlePackages(lib)...)
 		diags = append(diags, s.blindPackages(lib)...)
+	}
+	// This comes last: whatever analyses the rules must see their loops as they were written.
+	for _, g := range s.groups {
+		g.indexed = g.reach.IndexByType(g.tool.inputRef(resourceChanges))
 	}
 	return s, diags
 }
@@ -139,7 +145,6 @@ func (g *group) compile(ctx context.Context, lib *library) []result.Diagnostic {
 
 	var documents []ast.Ref
 	g.shape = &jsonast.Shape{}
-	// The analysis must see the loops as they were written, before IndexByType.
 	analyzer := reads.New(program.Compiler)
 	for _, c := range g.checks {
 		c.query = program.Query(c.ref)
@@ -153,6 +158,5 @@ func (g *group) compile(ctx context.Context, lib *library) []result.Diagnostic {
 		g.shape.Merge(c.shape)
 	}
 	g.reach = reach.Of(program.Compiler, documents...)
-	g.indexed = g.reach.IndexByType(g.tool.inputRef(resourceChanges))
 	return append(diags, g.missingData()...)
 }

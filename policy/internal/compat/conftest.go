@@ -27,6 +27,9 @@ func (lib *library) conftestGroups(config Config, diags *[]result.Diagnostic) []
 	}
 	patterns := config.Namespaces
 	if len(patterns) == 0 {
+		patterns = config.DefaultNamespaces
+	}
+	if len(patterns) == 0 {
 		patterns = []string{"main"}
 	}
 	roots := lib.where(func(f *source.File) bool {

@@ -104,7 +104,7 @@ func scenarioUnit(t *testing.T) *result.PlannedUnit {
 func configure(t *testing.T, files string, config Config) Config {
 	t.Helper()
 	config.WorkDir = testenv.Dir(t, files)
-	folder, diags := source.Read(source.Dir{Path: filepath.Join(config.WorkDir, "policy"), Name: "policy"})
+	folder, diags := source.Read(source.Dir{Path: filepath.Join(config.WorkDir, "policy"), Name: "policy"}, nil)
 	var dirs []source.Dir
 	if strings.Contains(files, "-- data/") {
 		dirs = append(dirs, source.Dir{Path: filepath.Join(config.WorkDir, "data"), Name: "data"})

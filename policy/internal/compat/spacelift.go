@@ -3,7 +3,12 @@ package compat
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/text"
 	"github.com/stackgate/stackgate/policy/internal/source"
 )
 
@@ -22,25 +27,47 @@ func resourcesWhere(name, condition string) string {
 	return name + ` := [r | some r in input.terraform.resource_changes; actions := {a | some a in r.change.actions}; ` + condition + `]`
 }
 
-// spaceliftGroups makes one group of each file.
-func (lib *library) spaceliftGroups() []*group {
+// spaceliftGroups makes one group of each plan policy, and names the policies of other types.
+func (lib *library) spaceliftGroups(diags *[]result.Diagnostic) []*group {
 	var groups []*group
+	var others []string
 	for _, f := range lib.where(func(f *source.File) bool { return lib.owner[f] == spacelift }) {
 		g := &group{tool: spacelift}
 		g.checks = verdictChecks([]*source.File{f}, spacelift)
-		if len(g.checks) > 0 {
+		if len(g.checks) > 0 && !isAboutPeople(f) {
 			g.files = lib.withSpaceliftHelpers([]*source.File{f})
 			groups = append(groups, g)
+		} else if !isTestFile(f) {
+			others = append(others, f.Name)
 		}
 	}
+	if len(others) > 0 {
+		*diags = append(*diags, result.Warningf(result.Position{File: others[0]}, "Some Spacelift policies do not run",
+			"Only plan policies run, which have a rule deny or warn. These are of other types, such as login, push or approval: %s.",
+			text.Clip(strings.Join(others, ", "), 1000)))
+	}
 	return groups
+}
+
+// isAboutPeople reports a login, access or task policy. Those have a deny too, and read the session instead of a plan.
+func isAboutPeople(f *source.File) bool {
+	reads := map[ast.Value]bool{}
+	ast.WalkRefs(f.Module, func(ref ast.Ref) bool {
+		if len(ref) > 1 && ref[0].Equal(ast.InputRootDocument) {
+			if name, ok := ref[1].Value.(ast.String); ok {
+				reads[name] = true
+			}
+		}
+		return false
+	})
+	return reads[ast.String("session")] && !reads[ast.String(spacelift.planKey)]
 }
 
 // withSpaceliftHelpers adds the helpers that the files do not define themselves.
 func (lib *library) withSpaceliftHelpers(files []*source.File) []*source.File {
 	code := "package spacelift\n"
 	for _, name := range slices.Sorted(maps.Keys(spaceliftHelpers)) {
-		if !slices.ContainsFunc(files, func(f *source.File) bool { return firstRule(f, name) != nil }) {
+		if !slices.ContainsFunc(files, func(f *source.File) bool { return packageName(f) == spacelift.name && firstRule(f, name) != nil }) {
 			code += spaceliftHelpers[name] + "\n"
 		}
 	}

@@ -33,6 +33,8 @@ type Dir struct {
 type Folder struct {
 	Dir
 	Files []*File
+	// HCL lists its .policy.hcl and .policytest.hcl files, which are not read here.
+	HCL []Dir
 }
 
 // File is a parsed Rego file. Its locations carry Name.
@@ -42,12 +44,22 @@ type File struct {
 	Module     *ast.Module
 }
 
-// Read parses every Rego file in and below dir.
-func Read(dir Dir) (Folder, []result.Diagnostic) {
+// Read parses every Rego file in and below dir. A policy that cannot run is an
+// error, unless it is excluded. excluded may be nil.
+func Read(dir Dir, excluded func(name string) bool) (Folder, []result.Diagnostic) {
 	folder := Folder{Dir: dir}
-	entries, diags := dir.list(".rego")
+	entries, diags := dir.list(".rego", ".hcl", ".sentinel")
 	for _, e := range entries {
 		name := dir.nameOf(e)
+		if file := (Dir{Path: e.path, Name: name}); file.IsPolicyHCL() || file.IsPolicyTest() {
+			folder.HCL = append(folder.HCL, file)
+			continue
+		} else if !hasSuffix(e.path, ".rego") {
+			if excluded == nil || !excluded(name) {
+				diags = append(diags, file.cannotRun()...)
+			}
+			continue
+		}
 		src, err := text.ReadFile(e.path, maxRegoBytes)
 		if err != nil {
 			diags = append(diags, unreadable(name, err))
