@@ -235,7 +235,7 @@ func (l *library) ruleSettings() []policy.RuleSetting {
 		off := rule.Enabled != nil && !*rule.Enabled
 		all = append(all, policy.RuleSetting{
 			Name: rule.Name, Off: off, Level: rule.Level, OnUnknown: rule.OnUnknown, At: rule.At,
-			Optional: l.lenient || mixed || off && len(l.in.Policies) > 0,
+			Optional: l.lenient || mixed || isOwnRule(rule.Name) || off && len(l.in.Policies) > 0,
 		})
 	}
 	return all
