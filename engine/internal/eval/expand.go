@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -122,21 +123,22 @@ func (f *Frame) expandBlocks(parent *config.Block, blockType string) (blocks []N
 		if diags = diags.Extend(more); collection.IsKnown() && (collection.IsNull() || !collection.CanIterateElements()) {
 			diags = diags.Extend(hclfile.Errorf(dynamic.ForEach.Range(), "Invalid dynamic for_each value", "It must be a list, set or map."))
 		}
-		from := lazily(func() *Flow { return f.Trace(dynamic.ForEach) })
-		iterate := func(v cty.Value, flow func() *Flow) {
-			blocks = append(blocks, Nested{f.with(dynamic.Iterator, binding{func() cty.Value { return v }, flow}), block})
+		forEach := f.Place(dynamic.ForEach)
+		from := forEach.Flow
+		iterate := func(key, v cty.Value, flow func() *Flow) {
+			blocks = append(blocks, Nested{f.with(dynamic.Iterator, binding{at: &iterator{forEach, key}, value: func() cty.Value { return v }, flow: flow}), block})
 		}
 		if !Iterable(collection) {
 			known = false
 			// Every element is visited, whatever their number.
-			iterate(cty.DynamicVal, func() *Flow {
+			iterate(cty.DynamicVal, cty.DynamicVal, func() *Flow {
 				return from().by(&maker{explain: func(e *explanation) { e.expression(f, dynamic.ForEach) }})
 			})
 			continue
 		}
 		for key, element := range collection.Elements() {
 			text, _ := Text(key)
-			iterate(pair(key.WithMarks(marks), element.WithMarks(marks)), func() *Flow { return from().iteration(text, collection.Type().IsSetType()) })
+			iterate(key, pair(key.WithMarks(marks), element.WithMarks(marks)), func() *Flow { return from().iteration(text, collection.Type().IsSetType()) })
 		}
 	}
 	return blocks, known, diags
@@ -147,6 +149,12 @@ func (s *Scope) Instance(name string, block *config.Block, key address.Key) *Fra
 	frame := s.Frame()
 	if key.IsUnknown() || s.widened(name) {
 		placeholder := fixed(cty.DynamicVal, madeBy(func(e *explanation) { e.repetition(frame, block) }))
+		placeholder.source = func([]string) *result.Source {
+			if attr := block.Attribute("for_each"); attr != nil {
+				return Made(frame.Source(attr.Expr, nil))
+			}
+			return nil
+		}
 		return frame.with("count", placeholder).with("each", placeholder)
 	}
 	if index, counted := key.Index(); counted {
@@ -156,18 +164,18 @@ func (s *Scope) Instance(name string, block *config.Block, key address.Key) *Fra
 	if !keyed {
 		return frame
 	}
+	forEach := memo(s.forEach, name, nil, func() *Placed {
+		if attr := block.Attribute("for_each"); attr != nil {
+			return frame.Place(attr.Expr)
+		}
+		return frame.Place(hcl.StaticExpr(cty.DynamicVal, hcl.Range{}))
+	})
 	return frame.with("each", binding{
+		at: &iterator{forEach, cty.StringVal(text)},
 		value: func() cty.Value {
 			return pair(cty.StringVal(text), eachValue(s.meta(name, block, "for_each"), cty.StringVal(text)))
 		},
-		flow: func() *Flow {
-			return memo(s.flows, name+" for_each", nil, func() *Flow {
-				if attr := block.Attribute("for_each"); attr != nil {
-					return frame.Trace(attr.Expr)
-				}
-				return nil
-			}).iteration(text, true)
-		},
+		flow: func() *Flow { return forEach.Flow().iteration(text, true) },
 	})
 }
 

@@ -120,20 +120,15 @@ func (e *explanation) call(f *Frame, call *hclsyntax.FunctionCallExpr) {
 	}
 }
 
-// template parses what a template function renders, and gives the place inside it.
+// template gives what a template function renders, and the place inside it.
 // The expression is nil if the template or the names of its variables are not known.
 func (f *Frame) template(call *hclsyntax.FunctionCallExpr) (*Frame, hcl.Expression) {
-	if len(call.Args) != 2 {
+	template := f.templateOf(call)
+	if template == nil {
 		return nil, nil
 	}
-	source := call.Args[0]
-	if functionName(call) == "templatefile" {
-		source = &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
-	}
-	text, known := Text(f.Value(source))
-	template, diags := hclfile.ParseTemplate([]byte(text), "")
 	variables, listed := f.operand(call.Args[1]).elements()
-	if !known || !listed || diags.HasErrors() {
+	if !listed {
 		return nil, nil
 	}
 	inner := &Frame{resolver: f.resolver, bound: map[string]binding{}}
@@ -142,4 +137,21 @@ func (f *Frame) template(call *hclsyntax.FunctionCallExpr) (*Frame, hcl.Expressi
 		inner.bound[name] = fixed(variable.value, variable.flow)
 	}
 	return inner, template
+}
+
+// templateOf parses what a template function renders. It is nil if that is not known.
+func (f *Frame) templateOf(call *hclsyntax.FunctionCallExpr) hcl.Expression {
+	if len(call.Args) != 2 {
+		return nil
+	}
+	source := call.Args[0]
+	if functionName(call) == "templatefile" {
+		source = &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
+	}
+	text, known := Text(f.Value(source))
+	template, diags := hclfile.ParseTemplate([]byte(text), "")
+	if !known || diags.HasErrors() {
+		return nil
+	}
+	return template
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
@@ -22,6 +23,12 @@ type Resolver interface {
 	Define(refs []ref.Ref, into *Namespace) hcl.Diagnostics
 	// Trace is the flow of a declaration's value.
 	Trace(ref.Declaration) *Flow
+	// Partial is what is known of a declaration's value, if that is more than Define gives.
+	Partial(*Knowledge, ref.Ref) (v cty.Value, ok bool)
+	// Source is where a part of a declaration's value is written.
+	Source(d ref.Declaration, path []string) *result.Source
+	// Downloaded reports whether the place is outside the user's files.
+	Downloaded() bool
 	// Functions has at least those that the expression may call.
 	Functions(hcl.Expression) map[string]function.Function
 }
@@ -36,10 +43,14 @@ type Frame struct {
 type binding struct {
 	value func() cty.Value
 	flow  func() *Flow
+	// at is set for an iterator. Others may have a partial value, or a source.
+	at      *iterator
+	partial cty.Value
+	source  func(path []string) *result.Source
 }
 
 func fixed(v cty.Value, f *Flow) binding {
-	return binding{func() cty.Value { return v }, func() *Flow { return f }}
+	return binding{value: func() cty.Value { return v }, flow: func() *Flow { return f }}
 }
 
 // NewFrame is the place outside any repeated block.
@@ -55,10 +66,10 @@ func (f *Frame) with(name string, b binding) *Frame {
 // With binds a name to a value that is not traced.
 func (f *Frame) With(name string, v cty.Value) *Frame { return f.with(name, fixed(v, nil)) }
 
-// Each is the place inside one instance of a block, given the flow of its for_each.
+// Each is the place inside one instance of a block, given its for_each and the flow of that.
 // The key is unknown for a placeholder, whose collection is Unexpanded.
-func (f *Frame) Each(key, value cty.Value, collection func() *Flow) *Frame {
-	return f.with("each", binding{func() cty.Value { return pair(key, value) }, func() *Flow {
+func (f *Frame) Each(key, value cty.Value, forEach *Placed, collection func() *Flow) *Frame {
+	return f.with("each", binding{at: &iterator{forEach, key}, value: func() cty.Value { return pair(key, value) }, flow: func() *Flow {
 		if name, known := Text(key); known {
 			return collection().iteration(name, true)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
@@ -20,6 +21,13 @@ type Unit struct {
 	Depth int
 	// Variables holds the values of the root's variables. Any other is unknown.
 	Variables map[string]cty.Value
+	// Inputs are what gave a plain root those values. Saved is set when that is not known.
+	Inputs []config.Input
+	Saved  bool
+	// ResourceType gives the type of a resource's values, or cty.NilType. It may be nil.
+	ResourceType func(source, name string) cty.Type
+	// Secrets, which may be nil, receives those that only partly known values hold.
+	Secrets *result.Secrets
 	// Widened holds the blocks whose count or for_each is unknown, with or without the keys of their modules.
 	Widened map[string]bool
 	// Partial is set when Changes may lack instances, and Destroy when they all leave.
@@ -46,9 +54,11 @@ type Scope struct {
 	children map[address.Step]*Scope
 	// instances holds the changes of each resource block.
 	instances map[string][]*planjson.Change
-	// values and flows hold what has been worked out, by the name that refers to it.
-	values map[string]cty.Value
-	flows  map[string]*Flow
+	// These hold what has been worked out, by the name that refers to it.
+	values, partials map[string]cty.Value
+	flows            map[string]*Flow
+	sources          map[string]*result.Source
+	forEach          map[string]*Placed
 }
 
 // New returns the scope of the unit's root module.
@@ -57,7 +67,9 @@ func New(unit Unit) *Scope {
 	if unit.Link == nil {
 		unit.Link = &Link{Tracing: &Tracing{}}
 	}
-	unit.Link.root, unit.Link.top = root, filepath.ToSlash(unit.Functions.Root)
+	unit.Link.mu.Lock()
+	unit.Link.root, unit.Link.top, unit.Link.knowledge.Secrets = root, filepath.ToSlash(unit.Functions.Root), unit.Secrets
+	unit.Link.mu.Unlock()
 	for _, c := range unit.Changes {
 		path := c.Path[unit.Depth:]
 		if s := root.Find(path.Parent()); s != nil && c.Deposed == "" && (unit.Destroy || !c.Leaves()) {
@@ -72,6 +84,7 @@ func newScope(unit *Unit, tree *config.Tree, parent *Scope, key address.Key) *Sc
 	return &Scope{
 		Tree: tree, Parent: parent, unit: unit, key: key, children: map[address.Step]*Scope{},
 		instances: map[string][]*planjson.Change{}, values: map[string]cty.Value{}, flows: map[string]*Flow{},
+		partials: map[string]cty.Value{}, sources: map[string]*result.Source{}, forEach: map[string]*Placed{},
 	}
 }
 

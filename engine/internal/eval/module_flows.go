@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/internal/planjson"
@@ -82,10 +81,10 @@ func (s *Scope) variableFlow(declared *config.Variable) *Flow {
 		switch v, inputs := s.Variable(declared.Name), s.unit.Link.Inputs; {
 		case v.IsWhollyKnown():
 			return nil
-		case inputs == nil:
-			return Given("var."+declared.Name, v)
+		case s.unit.Link.Component == "":
+			return s.givenFlow(declared.Name, v)
 		default:
-			return &Flow{maker: &maker{beyond: lazily(func() *Flow { return inputs().Pick(declared.Name) })}}
+			return &Flow{maker: &maker{beyond: lazily(func() *Flow { return inputs.Flow().Pick(declared.Name) })}}
 		}
 	}
 	attr, call := s.Tree.Call.Attribute(declared.Name), s.Call()
@@ -98,14 +97,14 @@ func (s *Scope) variableFlow(declared *config.Variable) *Flow {
 		return nil
 	case declared.ValueType.IsSetType():
 		from = asSet(call.operand(attr.Expr))
-	case declared.Nullable && len(optionalDefaults(declared)) == 0 || call.Value(attr.Expr).IsKnown():
+	case declared.Nullable && len(optionalAttributes(declared)) == 0 || call.Value(attr.Expr).IsKnown():
 		return from
 	}
 	// Which defaults apply to an unknown value is not known either.
 	return from.by(&maker{explain: func(e *explanation) {
 		e.expression(call, attr.Expr)
-		for _, expr := range optionalDefaults(declared) {
-			e.expression(call, expr)
+		for _, optional := range optionalAttributes(declared) {
+			e.expression(call, optional.otherwise)
 		}
 		if !declared.Nullable && declared.HasDefault() {
 			e.known(declared.Default)
@@ -113,17 +112,19 @@ func (s *Scope) variableFlow(declared *config.Variable) *Flow {
 	}})
 }
 
-func optionalDefaults(declared *config.Variable) (defaults []hcl.Expression) {
-	if attr := declared.Attribute("type"); attr != nil {
-		if node, native := attr.Expr.(hclsyntax.Node); native {
-			eachCall(node, func(call *hclsyntax.FunctionCallExpr) {
-				if call.Name == "optional" && len(call.Args) == 2 {
-					defaults = append(defaults, call.Args[1])
-				}
-			})
-		}
+// givenFlow is the flow of a plain root's variable that is not wholly known.
+func (s *Scope) givenFlow(name string, v cty.Value) *Flow {
+	input, _ := config.LastInput(s.unit.Inputs, name)
+	if input.Upstream == nil {
+		return Given("var."+name, v)
 	}
-	return defaults
+	return madeBy(func(e *explanation) {
+		e.write(name, input.Upstream.Digest)
+		e.known(v)
+		for _, address := range input.Upstream.WaitsFor {
+			e.waitFor(address)
+		}
+	})
 }
 
 func planned(changes ...*planjson.Change) *maker {

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/fspath"
@@ -91,7 +92,7 @@ func (s *Scope) value(d ref.Declaration) cty.Value {
 		case d.Kind == ref.Ephemeral:
 			return cty.DynamicVal.Mark(funcs.Ephemeral)
 		case s.Tree.Resources[name] != nil:
-			return s.resource(name, s.Tree.Resources[name].Block)
+			return s.resource(name, s.Tree.Resources[name].Block, (*planjson.Change).Value)
 		default:
 			return s.surroundings(name)
 		}
@@ -144,7 +145,7 @@ func (s *Scope) given(declared *config.Variable) cty.Value {
 	return cty.DynamicVal
 }
 
-func (s *Scope) resource(name string, block *config.Block) cty.Value {
+func (s *Scope) resource(name string, block *config.Block, value func(*planjson.Change) cty.Value) cty.Value {
 	if s.widened(name) || s.unit.Partial && repeated(block) {
 		return cty.DynamicVal
 	}
@@ -153,7 +154,7 @@ func (s *Scope) resource(name string, block *config.Block) cty.Value {
 		// A data source that is to be read again may be in the prior state too.
 		key := c.Path.Last().Key
 		if _, listed := instances[key]; !listed || c.Raw != nil && c.Raw.Entry != nil {
-			instances[key] = c.Value()
+			instances[key] = value(c)
 		}
 	}
 	if len(instances) == 0 {
@@ -169,20 +170,25 @@ func (s *Scope) resource(name string, block *config.Block) cty.Value {
 // more than is asked for could go round in a circle.
 func (s *Scope) module(name string, outputs []string) cty.Value {
 	return memo(s.values, "module."+name+" "+strings.Join(outputs, ","), cty.DynamicVal, func() cty.Value {
-		tree := s.Tree.Children[name]
-		if tree == nil {
-			return cty.DynamicVal
-		}
-		keys, known := s.Keys("module."+name, tree.Call.Block)
-		if !known {
-			return cty.DynamicVal
-		}
-		instances := map[address.Key]cty.Value{}
-		for _, key := range keys {
-			instances[key] = s.child(name, key).outputs(outputs)
-		}
-		return gather(tree.Call.Block, instances)
+		return s.eachInstance(name, func(child *Scope) cty.Value { return child.outputs(outputs) })
 	})
+}
+
+// eachInstance puts together a value of each instance of a call.
+func (s *Scope) eachInstance(call string, value func(*Scope) cty.Value) cty.Value {
+	tree := s.Tree.Children[call]
+	if tree == nil {
+		return cty.DynamicVal
+	}
+	keys, known := s.Keys("module."+call, tree.Call.Block)
+	if !known {
+		return cty.DynamicVal
+	}
+	instances := map[address.Key]cty.Value{}
+	for _, key := range keys {
+		instances[key] = value(s.child(call, key))
+	}
+	return gather(tree.Call.Block, instances)
 }
 
 func (s *Scope) outputs(wanted []string) cty.Value {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -17,6 +18,8 @@ import (
 type Tracing struct {
 	mu  sync.Mutex
 	top string
+
+	knowledge Knowledge
 }
 
 // Link joins a unit's module to the stack around it.
@@ -24,8 +27,10 @@ type Link struct {
 	*Tracing
 	// Component is the unit's address in its deployment.
 	Component string
-	// Inputs is the flow of the object that the stack gives it.
-	Inputs func() *Flow
+	// Inputs is the object that the stack gives it.
+	Inputs *Placed
+	// Instances is the source of the for_each of its block, and of the stacks around it.
+	Instances func() *result.Source
 	// Placeholder is the flow of the for_each, if that is not known.
 	Placeholder *Flow
 	root        *Scope
@@ -67,6 +72,8 @@ type tracer struct {
 	// module and name place the block. The module is nil for a stack's own.
 	module *Scope
 	name   string
+	// change is set for a managed resource.
+	change *planjson.Change
 }
 
 // Tracer follows a block of a stack.
@@ -76,14 +83,20 @@ func (t *Tracing) Tracer(f *Frame, block *config.Block) result.Tracer {
 
 // Tracer follows one instance of a named block.
 func (s *Scope) Tracer(name string, block *config.Block, key address.Key) result.Tracer {
-	return &tracer{s.unit.Link.Tracing, func() *Frame { return s.Instance(name, block, key) }, block, s, name}
+	return &tracer{s.unit.Link.Tracing, func() *Frame { return s.Instance(name, block, key) }, block, s, name, nil}
+}
+
+// ResourceTracer follows the block of a planned resource.
+func (s *Scope) ResourceTracer(resource *config.Resource, c *planjson.Change) result.Tracer {
+	name := resource.Address()
+	return &tracer{s.unit.Link.Tracing, func() *Frame { return s.Instance(name, resource.Block, c.Path.Last().Key) }, resource.Block, s, name, c}
 }
 
 // Origin implements result.Tracer.
 func (t *tracer) Origin(path result.Path) result.Origin {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e := (&inquiry{top: t.top}).explain(func(e *explanation) {
+	return (&inquiry{top: t.top}).explain(func(e *explanation) {
 		switch {
 		case slices.Equal(path, result.Expansion):
 			t.expansion(e)
@@ -94,7 +107,10 @@ func (t *tracer) Origin(path result.Path) result.Origin {
 		default:
 			e.path(t.frame(), t.block, path, t.meta())
 		}
-	})
+	}).origin()
+}
+
+func (e *explanation) origin() result.Origin {
 	origin := result.Origin{Digest: string(e.sum), External: e.external, Complete: !e.incomplete}
 	for _, c := range e.resources {
 		origin.Resources = append(origin.Resources, c.Subject)

@@ -33,7 +33,7 @@ func unit(t *testing.T, archive string) *eval.Scope {
 			keys, _ := eval.New(described).Keys(name, module.Resources[name].Block)
 			for _, key := range keys {
 				if module.Resources[name].Mode == config.Managed {
-					entries = append(entries, fmt.Sprintf(`{"address": %q, "mode": "managed", "type": "t", "change": {"actions": ["create"], "after": {}, "after_unknown": {"id": true, "arn": true}}}`,
+					entries = append(entries, fmt.Sprintf(`{"address": %q, "mode": "managed", "change": {"actions": ["create"], "after": {}, "after_unknown": {"id": true, "arn": true}}}`,
 						module.Prefix()+name+key.String()))
 				}
 			}

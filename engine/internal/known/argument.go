@@ -54,6 +54,9 @@ func (h *Holes) At(a Argument, path result.Path) *result.Partial {
 	if ty != cty.NilType && ty.IsObjectType() {
 		p = onlyBlock(p)
 	}
+	if ty == cty.NilType && p.Kind == result.Text && generatesIDs.MatchString(a.ResourceType) && Names(strings.TrimSuffix(name, "s")) {
+		ty = cty.String // these providers take no id or name as a number
+	}
 	if p = conform(p, ty); keepsText.MatchString(a.ResourceType) && (ty == cty.DynamicPseudoType || len(path) > 0) {
 		return p
 	}

@@ -92,6 +92,9 @@ func (h *Holes) rebox(converted, original cty.Value) cty.Value {
 	}
 	return mapElements(converted, func(key, element cty.Value) cty.Value {
 		if was, diags := hcl.Index(original, key, nil); !diags.HasErrors() {
+			if Boxed(was) && converted.Type().IsObjectType() && slices.ContainsFunc(h.Partial(was).Options, isNull) {
+				return h.Unknown(was) // an optional attribute's default takes the place of a null
+			}
 			return h.rebox(element, was)
 		}
 		return element

@@ -170,7 +170,7 @@ func (h *Holes) partial(v cty.Value, waits []string, secret bool) *result.Partia
 		}
 	}
 	switch ty := v.Type(); {
-	case !v.IsKnown() || ephemeral || ty == cty.Number && !v.IsNull() && v.AsBigFloat().IsInf():
+	case !v.IsKnown() || ephemeral || ty.IsCapsuleType() && !Boxed(v) || ty == cty.Number && !v.IsNull() && v.AsBigFloat().IsInf():
 		return Anything(&result.Partial{WaitsFor: waits})
 	case v.IsNull():
 		return null

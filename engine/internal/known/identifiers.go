@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -46,6 +47,9 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}}}
 		return &result.Partial{Kind: result.Text, Pieces: slices.DeleteFunc(pieces, func(p result.Piece) bool { return p == result.Piece{} })}
 	}
+	if p := identityARN(address, resourceType, attribute, names); p != nil {
+		return p
+	}
 	isAWS := strings.HasPrefix(resourceType, "aws_")
 	switch {
 	case resourceType == "aws_caller_identity" && (attribute == "account_id" || attribute == "id"):
@@ -58,6 +62,8 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 		return after("arn:", notInARN(names()))
 	case isAWS && strings.HasSuffix(attribute, "_arn"):
 		return OneOf(&result.Partial{WaitsFor: []string{address}}, after("arn:", notInARN(names())), text(""), null)
+	case isAWS && attribute == "name" && names()["name_prefix"] != nil && IsSet(names()["name_prefix"]):
+		return after("", lacking(plain, names()["name_prefix"]))
 	case resourceType == "google_service_account" && attribute == "member":
 		return after("serviceAccount:", plain)
 	case slices.Contains(plainAttributes[resourceType], attribute):
@@ -65,6 +71,37 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 	default:
 		return nil
 	}
+}
+
+// iamKinds gives what an IAM object's ARN calls it, and the argument that it ends with.
+var iamKinds = map[string][2]string{
+	"aws_iam_group": {"group", "name"}, "aws_iam_instance_profile": {"instance-profile", "name"}, "aws_iam_policy": {"policy", "name"},
+	"aws_iam_role": {"role", "name"}, "aws_iam_user": {"user", "name"}, "aws_iam_saml_provider": {"saml-provider", "name"},
+	"aws_iam_openid_connect_provider": {"oidc-provider", "url"},
+}
+
+// identityARN is arn:PARTITION:iam::ACCOUNT:KIND/PATH/NAME. Only a data source can find one of AWS's own, or by a name in another case.
+func identityARN(address, resourceType, attribute string, names func() map[string]*result.Partial) *result.Partial {
+	kind, isIAM := iamKinds[resourceType]
+	if !isIAM || attribute != "arn" {
+		return nil
+	}
+	hole := func(notEmpty bool, lacks string) result.Piece {
+		return result.Piece{Hole: &result.Hole{NotEmpty: notEmpty, Lacks: lacks, WaitsFor: []string{address}}}
+	}
+	found := strings.Contains("."+address, ".data."+resourceType+".")
+	account, rest := hole(true, notInNumbers), []result.Piece{{Text: ":" + kind[0] + "/"}, hole(true, notInARN(names()))}
+	if found {
+		account = hole(true, plain+":/")
+	}
+	switch name, known := stringOf(orDefault(cmp.Or(names()[kind[1]], null), "")); {
+	case !known || name == "":
+	case kind[1] == "url":
+		rest = []result.Piece{{Text: ":oidc-provider/" + strings.TrimPrefix(name, "https://")}}
+	case !found || kind[0] == "policy":
+		rest = []result.Piece{{Text: ":" + kind[0]}, hole(false, notInARN(names())), {Text: "/" + name}}
+	}
+	return &result.Partial{Kind: result.Text, Pieces: append([]result.Piece{{Text: "arn:"}, hole(true, plain+":/"), {Text: ":iam::"}, account}, rest...)}
 }
 
 func notInARN(names map[string]*result.Partial) string {

@@ -25,6 +25,9 @@ var documents = map[string]func(*Holes, *result.Partial) []result.Member{
 	},
 }
 
+// DocumentBlocks are the types of their nested blocks.
+var DocumentBlocks = []string{"audit_config", "audit_log_configs", "binding", "condition", "not_principals", "principals", "statement"}
+
 // IsDocument reports whether Document knows a type of data source.
 func IsDocument(dataSourceType string) bool { return documents[dataSourceType] != nil }
 

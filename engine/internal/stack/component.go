@@ -105,7 +105,7 @@ func (s *scope) addModule(at address.Address, block *call) {
 
 func (s *scope) newUnit(at address.Address, block *call) *Unit {
 	u := &Unit{Address: at, Block: block.Block, Module: block.module, Link: &eval.Link{Tracing: &s.tracing, Component: at.String(), Placeholder: s.placeholder}}
-	if s.destroy {
+	if u.Link.Instances = s.instancesOf(block); s.destroy {
 		u.Fate = Destroy
 	}
 	s.Units = append(s.Units, u)
@@ -117,7 +117,7 @@ func (s *scope) newUnit(at address.Address, block *call) *Unit {
 
 // prepare evaluates what a unit is given, and hands it out.
 func (s *scope) prepare(u *Unit, block *call, frame *eval.Frame, from origin) {
-	s.ready, u.Link.Inputs = append(s.ready, u), tracing(frame, block.inputs)
+	s.ready, u.Link.Inputs = append(s.ready, u), frame.Place(block.inputs)
 	from = from.and(s.inherited)
 	if u.Failed = from.failed || block.broken; !u.Failed && u.Module != nil {
 		assigned := s.assign(u, block, frame)

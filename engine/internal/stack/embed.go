@@ -78,7 +78,8 @@ func (s *scope) newEmbedding(block *call) *embedding {
 // enter starts an instance of an embedded stack, and sets its variables.
 func (s *scope) enter(at address.Address, block *call, frame *eval.Frame, from origin) *scope {
 	inner := s.newScope(block.embedded, at)
-	inner.destroy, inner.inputs, inner.placeholder = s.destroy, tracing(frame, block.inputs), s.placeholder
+	inner.destroy, inner.inputs, inner.placeholder = s.destroy, frame.Place(block.inputs), s.placeholder
+	inner.around = s.instancesOf(block)
 	s.claims.entered[at.String()] = inner
 	given := inputs{failed: true}
 	if !from.failed {

@@ -14,7 +14,8 @@ type expansion struct {
 	origin
 	// forEach is nil for a block that has none.
 	forEach hcl.Expression
-	// collection is the flow of forEach.
+	// placed is forEach in its stack, and collection its flow.
+	placed     *eval.Placed
 	collection func() *eval.Flow
 	// unknown is set when the instances are placeholders.
 	unknown   bool
@@ -38,15 +39,15 @@ func (e expansion) inside(frame *eval.Frame, i instance) *eval.Frame {
 	if name, ok := i.key.Name(); ok {
 		key = cty.StringVal(name)
 	}
-	return frame.Each(key, i.value, e.collection)
+	return frame.Each(key, i.value, e.placed, e.collection)
 }
 
 // expand evaluates a for_each, which may be nil. at is the block.
 func (s *scope) expand(forEach hcl.Expression, at hcl.Range) expansion {
 	e := expansion{instances: []instance{{}}}
 	if forEach != nil {
-		r := s.evaluate(forEach)
-		if e = (expansion{origin: r.origin, forEach: forEach, collection: tracing(s.frame, forEach)}); !r.usable() {
+		r, placed := s.evaluate(forEach), s.frame.Place(forEach)
+		if e = (expansion{origin: r.origin, forEach: forEach, placed: placed, collection: placed.Flow}); !r.usable() {
 			return e
 		}
 		if problem := e.fill(r.value); problem != "" {

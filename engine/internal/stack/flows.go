@@ -1,8 +1,6 @@
 package stack
 
 import (
-	"sync"
-
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/engine/internal/eval"
@@ -24,7 +22,7 @@ func (s *scope) follow(d ref.Declaration) *eval.Flow {
 	case d.Kind == ref.Local:
 		return s.frame.Trace(s.locals[d.Name].Expr)
 	case d.Kind == ref.Variable:
-		if from := s.inputs().Pick(d.Name); from != nil || len(s.address) > 0 {
+		if from := s.inputs.Flow().Pick(d.Name); from != nil || len(s.address) > 0 {
 			return from
 		}
 		return eval.Given(d.String(), v)
@@ -58,22 +56,14 @@ func (e expansion) flow(frame *eval.Frame, ready int, outputs func(i int) *eval.
 	return eval.Object(each)
 }
 
-func (s *scope) outputFlows() *eval.Flow {
+func (s *scope) outputFlows() *eval.Flow { return s.frame.Outputs(s.outputValues()) }
+
+func (s *scope) outputValues() map[string]hcl.Expression {
 	outputs := map[string]hcl.Expression{}
 	for name, o := range s.outputs {
 		outputs[name] = o.value
 	}
-	return s.frame.Outputs(outputs)
-}
-
-// tracing follows an inputs argument, which may be nil, when it is first asked to.
-func tracing(frame *eval.Frame, inputs hcl.Expression) func() *eval.Flow {
-	return sync.OnceValue(func() *eval.Flow {
-		if inputs == nil {
-			return nil
-		}
-		return frame.Trace(inputs)
-	})
+	return outputs
 }
 
 // Trace implements eval.Resolver.

@@ -44,10 +44,13 @@ type deploymentScope struct {
 	values   map[ref.Declaration]cty.Value
 	visiting []ref.Declaration
 	flows    map[ref.Declaration]*eval.Flow
+	placed   map[ref.Declaration]*eval.Placed
 }
 
 func newDeploymentScope(r *Run, files *deploymentFiles) *deploymentScope {
-	s := &deploymentScope{Run: r, files: files, values: map[ref.Declaration]cty.Value{}, flows: map[ref.Declaration]*eval.Flow{}}
+	s := &deploymentScope{
+		Run: r, files: files, values: map[ref.Declaration]cty.Value{}, flows: map[ref.Declaration]*eval.Flow{}, placed: map[ref.Declaration]*eval.Placed{},
+	}
 	s.frame = eval.NewFrame(s)
 	return s
 }
@@ -74,7 +77,7 @@ func (s *deploymentScope) Define(refs []ref.Ref, into *eval.Namespace) (diags hc
 		case done:
 			into.Declare(r, v)
 		case r.Kind == ref.Local:
-			diags = diags.Extend(s.local(r.Declaration, at))
+			diags = diags.Extend(s.evaluateLocal(r.Declaration, at))
 			into.Declare(r, s.values[r.Declaration])
 		case block == nil:
 			diags = diags.Extend(hclfile.Errorf(at, "Reference to an undeclared name",
@@ -91,7 +94,7 @@ func (s *deploymentScope) Define(refs []ref.Ref, into *eval.Namespace) (diags hc
 	return diags
 }
 
-func (s *deploymentScope) local(d ref.Declaration, at hcl.Range) hcl.Diagnostics {
+func (s *deploymentScope) evaluateLocal(d ref.Declaration, at hcl.Range) hcl.Diagnostics {
 	switch attr, i := s.files.locals[d.Name], slices.Index(s.visiting, d); {
 	case attr == nil:
 		return hclfile.Errorf(at, "Reference to an undeclared name",

@@ -144,7 +144,7 @@ func (s *scope) unchosen(expr hcl.Expression, source string, frame *eval.Frame) 
 		if steps[2].Key == nil || p.forEach == nil {
 			chosen = func() *eval.Flow { return nil }
 		}
-		inside := s.frame.Each(cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, chosen)
+		inside := s.frame.Each(cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, s.frame.Place(p.forEach), chosen)
 		configured, _ := s.configure(p, address.UnknownKey(), inside, from) // the block reports its own errors
 		return configured
 	}

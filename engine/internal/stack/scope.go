@@ -11,7 +11,9 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/eval"
 	"github.com/stackgate/stackgate/engine/internal/values"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
 	"github.com/stackgate/stackgate/internal/lang/ref"
 )
@@ -29,12 +31,18 @@ type scope struct {
 	// destroy is set when all in it is to be destroyed.
 	destroy bool
 
-	// inputs is the flow of its variables, and placeholder that of the unknown for_each that it stands for, if any.
-	inputs      func() *eval.Flow
+	// inputs sets its variables. placeholder is the flow of the unknown for_each that it stands for, if any.
+	inputs      *eval.Placed
 	placeholder *eval.Flow
+	// overridden holds what takes the place of a deployment's inputs.
+	overridden []config.Input
+	// around is the source of the for_each of the stack blocks that lead to it.
+	around func() *result.Source
 
 	resolved    map[ref.Declaration]resolved
 	flows       map[ref.Declaration]*eval.Flow
+	partials    map[ref.Declaration]cty.Value
+	sources     map[string]*result.Source
 	groups      map[string]*group
 	embeddings  map[string]*embedding
 	outputValue resolved
@@ -87,7 +95,8 @@ type resolved struct {
 
 func (r *Run) newScope(c *componentFiles, at address.Address) *scope {
 	s := &scope{
-		Run: r, componentFiles: c, address: at, functions: maps.Clone(r.options.Functions), inputs: tracing(nil, nil),
+		Run: r, componentFiles: c, address: at, functions: maps.Clone(r.options.Functions), around: func() *result.Source { return nil },
+		partials: map[ref.Declaration]cty.Value{}, sources: map[string]*result.Source{},
 		resolved: map[ref.Declaration]resolved{}, flows: map[ref.Declaration]*eval.Flow{},
 		groups: map[string]*group{}, embeddings: map[string]*embedding{},
 	}

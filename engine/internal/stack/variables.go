@@ -22,7 +22,7 @@ func (r *Run) deploy(root *scope, files *deploymentFiles) {
 		s := newDeploymentScope(r, files)
 		s.readDestroy(block)
 		if given.at, given.expr = block.Range, expression(block, "inputs"); given.expr != nil {
-			given, root.inputs = r.asInputs(s.evaluate(given.expr), given.expr), tracing(s.frame, given.expr)
+			given, root.inputs = r.asInputs(s.evaluate(given.expr), given.expr), s.frame.Place(given.expr)
 		}
 		given.failed = r.diags.HasErrors()
 	}
@@ -59,6 +59,7 @@ func (s *scope) setRootVariable(variable *config.Variable, given inputs) {
 		override, overridden = config.LastInput(s.options.Environment, variable.Name)
 	}
 	if overridden {
+		s.overridden = append(s.overridden, override)
 		var diags hcl.Diagnostics
 		v, diags = override.For(variable, s.options.Secrets)
 		at, s.diags, from.failed = override.Range(variable), s.diags.Extend(diags), diags.HasErrors()

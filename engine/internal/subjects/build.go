@@ -29,6 +29,8 @@ type Unit struct {
 	// Variables are the unit's inputs. A plain root's add to those in the plan.
 	// A component's are all unknown when it is nil.
 	Variables map[string]cty.Value
+	// Inputs are the var files, flags and environment that gave a plain root its variables.
+	Inputs []config.Input
 	// Link joins a component to its stack.
 	Link *eval.Link
 	// Providers fills a component's slots, "aws" or "aws.alias". It is nil for a

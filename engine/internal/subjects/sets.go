@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/known"
 	"github.com/stackgate/stackgate/engine/internal/planjson"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/lang/config"
@@ -73,13 +74,13 @@ func (b *builder) collectionAt(i *instance, wrote written, path result.Path) col
 		for _, source := range c.sources {
 			if isName {
 				inner = append(inner, source.field(name, part))
-			} else if elements, known := source.elements(); known {
+			} else if elements, listed := source.elements(); listed {
 				inner = append(inner, elements...)
 			} else {
 				inner = append(inner, anything)
 			}
 		}
-		c.sources, c.ty = slices.DeleteFunc(inner, written.absent), typeWithin(c.ty, name)
+		c.sources, c.ty = slices.DeleteFunc(inner, written.absent), known.TypeWithin(c.ty, name)
 		if index, _ := step.(int); isName {
 			part = part.field(name)
 		} else if elements := part.elements(); index < len(elements) {
@@ -88,19 +89,6 @@ func (b *builder) collectionAt(i *instance, wrote written, path result.Path) col
 	}
 	c.elements = part.elements()
 	return c
-}
-
-func typeWithin(ty cty.Type, attribute string) cty.Type {
-	switch {
-	case ty == cty.NilType || ty == cty.DynamicPseudoType:
-		return ty
-	case ty.IsCollectionType():
-		return ty.ElementType()
-	case ty.IsObjectType() && ty.HasAttribute(attribute):
-		return ty.AttributeType(attribute)
-	default:
-		return cty.NilType
-	}
 }
 
 func (p planned) elements() (elements []planned) {

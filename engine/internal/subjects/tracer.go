@@ -11,7 +11,7 @@ func (b *builder) tracer(i *instance) result.Tracer {
 	if i.module == nil {
 		return withoutSource{b.summaries, i}
 	}
-	return i.module.Tracer(i.block.declared.Address(), i.block.declared.Block, i.path.Last().Key)
+	return i.module.ResourceTracer(i.block.declared, i.change)
 }
 
 // withoutSource is the tracer of a resource whose files are not at hand. The

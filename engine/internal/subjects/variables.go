@@ -19,6 +19,7 @@ func (b *builder) newScope() *eval.Scope {
 	root := eval.New(eval.Unit{
 		Tree: b.Tree, Changes: b.changes, Depth: b.depth, Variables: variables, Widened: b.deferral.placeholders,
 		Partial: b.plan.Errored, Destroy: b.Context.Destroy, Workspace: b.Workspace, Link: b.Link,
+		Inputs: b.Inputs, Saved: b.Saved, ResourceType: b.ResourceType, Secrets: b.Secrets,
 		Functions: funcs.Options{BaseDir: cmp.Or(b.BaseDir, b.Tree.Dir), Root: b.Repository, PlanTime: b.plan.Time},
 	})
 	for name, declared := range b.Tree.Variables {
