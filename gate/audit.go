@@ -23,6 +23,7 @@ func Audit(ctx context.Context, o Options) (*result.Result, error) {
 		for i := range draft.Findings {
 			draft.Findings[i].Existing = false
 		}
+		draft.Audit = true
 		return draft
 	})
 }

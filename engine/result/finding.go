@@ -63,7 +63,7 @@ type Finding struct {
 	// Override is the approval that lifted the finding.
 	Override *Override `json:"override,omitempty"`
 	// AlsoNames lists the resources that the message names, or may name, beside Address.
-	AlsoNames *Addresses `json:"-"`
+	AlsoNames *Addresses `json:"also_names,omitempty"`
 	// OnUnknown is the rule's own choice, if it made one.
 	OnUnknown OnUnknown `json:"-"`
 }

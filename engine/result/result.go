@@ -40,6 +40,8 @@ type Result struct {
 	Diagnostics   []Diagnostic `json:"diagnostics"`
 	// Rules describes the rules that have findings.
 	Rules []Rule `json:"rules,omitempty"`
+	// Audit is set when what exists was judged, in place of a change.
+	Audit bool `json:"audit,omitempty"`
 	// Shard is set when this is one runner's part of a result.
 	Shard *Shard `json:"shard,omitempty"`
 }

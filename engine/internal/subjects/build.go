@@ -133,6 +133,7 @@ func Build(plan *planjson.Plan, unit Unit) (*result.PlannedUnit, []*result.Provi
 		planned.Modules = b.modules()
 	}
 	planned.Moves, planned.Removals = b.moves(), b.removals()
+	planned.DataSources = b.dataSources()
 	planned.Status, planned.Reason = b.status()
 	planned.Changes.ActionInvocation = b.invocations()
 	planned.Count()
@@ -205,6 +206,7 @@ func (b *builder) describe(i *instance) {
 	b.doubtSizes(i)
 	b.rebuildTags(i)
 	b.doubtAssumed(i)
+	b.describeHandling(i)
 	i.Deferred = b.Deferred || i.change.Deferred || i.block.waits || i.placeholder >= 0
 	shown := b.widen(i)
 	if i.Address = b.relative(i.change.Address); i.placeholder >= 0 {

@@ -73,6 +73,8 @@ func refusal(r *result.Result) error {
 	switch {
 	case r.Verdict != result.Pass:
 		return fmt.Errorf("its verdict is %s, and only a pass approves", r.Verdict)
+	case r.Audit:
+		return errors.New("it is an audit, which lists no change")
 	case slices.ContainsFunc(r.Units, func(u result.Unit) bool { return u.ResourceChanges == nil }):
 		return errors.New("it has no resources, as it was written by an earlier version of stackgate")
 	case len(r.Units) > 0 && !slices.ContainsFunc(r.Units, func(u result.Unit) bool { return !u.Preview }):

@@ -26,6 +26,8 @@ type Draft struct {
 	// Commit, if set, is what those results are of, in place of the run's own.
 	Commit *string
 
+	// Audit is as in the result.
+	Audit bool
 	// Work is the digest of what all the shards set out to check.
 	Work string
 	// Waivers are those that the command honours.
@@ -91,7 +93,7 @@ func Seal(d Draft, t Terms, redactor *redact.Redactor) *result.Result {
 			}
 		}
 	}
-	r := &result.Result{FormatVersion: result.FormatVersion, Commit: *cmp.Or(d.Commit, &t.Commit)}
+	r := &result.Result{FormatVersion: result.FormatVersion, Commit: *cmp.Or(d.Commit, &t.Commit), Audit: d.Audit}
 	var ifWhole []result.Diagnostic
 	if !d.Failed() {
 		ifWhole = append(unused, d.IfWhole...)
@@ -110,7 +112,7 @@ func Seal(d Draft, t Terms, redactor *redact.Redactor) *result.Result {
 	}
 	for _, sealed := range d.Sealed {
 		d.Add(Draft{Evaluated: sealed.Evaluated, Units: sealed.Units, Findings: sealed.Findings, Diagnostics: sealed.Diagnostics})
-		r.Rules = append(r.Rules, sealed.Rules...)
+		r.Rules, r.Audit = append(r.Rules, sealed.Rules...), r.Audit || sealed.Audit
 	}
 	r.Evaluated, r.Units, r.Findings, r.Diagnostics = d.Evaluated, orEmpty(d.Units), orEmpty(d.Findings), orEmpty(d.Diagnostics)
 	if t.Override != nil {

@@ -176,7 +176,7 @@ func (d Dir) Build(plan *planjson.Plan, described subjects.Unit) *result.Deploym
 	return &result.Deployment{
 		Context: described.Context, Units: []*result.PlannedUnit{unit}, Providers: configured, Schemas: d.Schemas(),
 		Variables: source.EncodeVariables(described.Variables), At: described.At,
-		StateKey: StateKey(d.target, d.Loader.OpenTofu, described),
+		StateKey: StateKey(d.target, d.Loader.OpenTofu, described), Backend: Backend(d.target, d.Loader.OpenTofu, described),
 	}
 }
 

@@ -1,0 +1,68 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/bench/inputs"
+)
+
+// waived is a check of a saved plan that has one finding, and one waiver, for each resource.
+func (b *bench) waived(count int) cost {
+	dir := b.write(fmt.Sprint("waivers", count), inputs.Tree{"policy/all.rego": "package stackgate.resource.all\n\ndeny contains \"Denied.\"\n"})
+	plan := b.plan(dir+"/plan.json", inputs.Plan{Resources: count, Variants: 1, AllKnown: true})
+	check := []string{b.binary, "check", "--plan", b.path(plan), "--format", "json"}
+	b.once(command{args: append(slices.Clip(check), "--output", "today.json"), dir: dir, exit: 1})
+	b.once(command{args: []string{b.binary, "waive", "today.json", "--reason", "Old.", "--expires", "2099-01-31"}, dir: dir})
+	ours := b.measure(command{args: check, dir: dir})
+	var r result.Result
+	if b.check(json.Unmarshal(ours.output, &r)); len(r.Findings) != count || len(r.Diagnostics) > 0 {
+		b.failf("%d findings were waived, not %d, with %d diagnostics", len(r.Findings), count, len(r.Diagnostics))
+	}
+	return ours
+}
+
+func waiversRow(b *bench) []line {
+	return []line{{"5,000 findings with a waiver each", "500", b.waived(5000), b.waived(500), []ratio{cpuRatio}}}
+}
+
+func auditRow(b *bench) []line {
+	const managed = 5000
+	b.write("state", inputs.Stateful(managed))
+	audit := func(args ...string) cost {
+		ours := b.measure(command{args: append([]string{b.binary, "audit", "--format", "json", "--policy", b.write("one-rule", inputs.OneRule())}, args...)})
+		b.answersOf(ours, managed)
+		return ours
+	}
+	b.terraform("state/root", "init", "-input=false")
+	theirs := b.median(func() cost {
+		return b.terraform("state/root", "plan", "-refresh-only", "-input=false", "-lock=false", "-no-color")
+	})
+	const baseline = "`terraform plan -refresh-only`"
+	return []line{
+		{"An audit of a root with 5,000 resources", baseline, audit("state/root"), theirs, []ratio{cpuRatio}},
+		{"An audit of a stack with 5,000 resources", baseline, audit("--state", "state/state", "state/stack"), theirs, []ratio{cpuRatio}},
+	}
+}
+
+func approvedRow(b *bench) []line {
+	b.write("approved", inputs.Tree{"advisory.hcl": `rule "*" { level = "advisory" }`})
+	compare := func(work, name string, count int, args ...string) line {
+		check := append([]string{b.binary, "check", "--format", "json", "--config", "approved/advisory.hcl", "--policy", b.nativePolicies()}, args...)
+		plain, reviewed := b.measure(command{args: check}), b.path("approved/"+name)
+		b.check(os.WriteFile(reviewed, plain.output, 0o600))
+		ours := b.measure(command{args: append(slices.Clip(check), "--approved", reviewed)})
+		b.answersOf(ours, count)
+		return line{work, "the same check without it", ours, plain, []ratio{cpuRatio}}
+	}
+	root := b.write("approved/root", inputs.Tree{"main.tf": "resource \"terraform_data\" \"r\" {\n  count = 1000\n  input = { name = \"r${count.index}\" }\n}\n"})
+	return []line{
+		compare("`--approved`, a root with 1,000 creates", "root.json", 1000, root),
+		compare("`--approved`, a saved plan of 10,000 resources", "saved.json", resources, "--plan", b.standardPlan()),
+	}
+}
