@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/stackgate/stackgate/engine/internal/providers"
 	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/source/query"
 	"github.com/stackgate/stackgate/engine/internal/source/root"
@@ -43,7 +44,13 @@ func (e *Engine) Plan(ctx context.Context, target Target) *result.Plan {
 		}}
 	}
 	defer e.run.Begin()()
-	return kind.Plan(ctx, target.in(e.run))
+	t := target.in(e.run)
+	if target.Env != nil && !target.Preview {
+		// A provider's process has the credentials of whoever started it, so it serves no other target.
+		t.Installer = providers.NewInstaller(target.Env)
+		defer t.Installer.Close()
+	}
+	return kind.Plan(ctx, t)
 }
 
 // Close stops the providers that are kept running between plans.
@@ -58,7 +65,7 @@ func (t Target) in(run *source.Run) *source.Target {
 		Run: run, WorkDir: t.WorkDir, Repository: t.Repository, Dir: t.Dir, PlanFile: t.PlanFile,
 		Deployments: t.Deployments, StateDir: t.StateDir, BackendConfig: t.BackendConfig,
 		Workspace: t.Workspace, Destroy: t.Destroy, Preview: t.Preview, Progress: t.Progress,
-		Deployment: t.Deployment, Env: t.Env, Audit: t.Audit,
+		Deployment: t.Deployment, Env: t.Env, Audit: t.Audit, Label: t.Label, Installer: run.Installer,
 	}
 	if t.Env == nil {
 		target.Env = run.Env

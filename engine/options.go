@@ -68,6 +68,8 @@ type Target struct {
 	Dir string
 	// PlanFile is the saved plan; "-" is Options.Stdin.
 	PlanFile string
+	// Label, if set, names a saved plan in place of its Dir.
+	Label string
 
 	// Deployments chooses among a stack's deployments. Empty is all.
 	Deployments []string

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,10 @@ func check(ctx context.Context, in inputs) verdict.Draft {
 	}
 	draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
 	draft.Note(diags...)
+	if in.Shard.Index <= 1 {
+		draft.Add(judgeVarFiles(ctx, in, s))
+	}
+	draft.Waivers = withoutAdded(draft.Waivers, s.Items)
 	if in.Shard.valid() {
 		draft.Work = workDigest(in, s)
 	}
@@ -55,14 +60,11 @@ func Query(ctx context.Context, o Options) (*result.Result, error) {
 
 // waiversChecked tells whether everything that a waiver could cover was selected.
 func waiversChecked(ctx context.Context, s *work.Selection, deployments []string) func(*settings.Waiver) bool {
-	selected := map[string]bool{}
-	for _, item := range s.Items {
-		selected[item.Dir] = true
-	}
-	left := slices.DeleteFunc(s.Everything(ctx), func(dir string) bool { return selected[dir] })
+	left, unaffected := s.Left(ctx)
 	return func(w *settings.Waiver) bool {
 		return (len(deployments) == 0 || slices.Contains(deployments, w.Deployment)) &&
-			!slices.ContainsFunc(left, func(dir string) bool { return w.CoversPart(dir, w.Deployment) })
+			!slices.ContainsFunc(left, func(dir string) bool { return w.CoversPart(dir, w.Deployment) }) &&
+			!slices.ContainsFunc(unaffected, func(p work.Part) bool { return w.CoversPart(p.Item.Dir, cmp.Or(p.Deployment, w.Deployment)) })
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/verdict"
+	"github.com/stackgate/stackgate/gate/internal/work"
 	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/memory"
 )
@@ -87,6 +88,11 @@ func load(ctx context.Context, in inputs) (inputs, []result.Diagnostic) {
 		in.project, diags = in.project.WithSettings()
 		s := &in.project.Settings
 		in.Data, in.ShowValues, in.AllowTouched = in.project.Data, in.ShowValues || s.ShowValues, in.AllowTouched || s.AllowTouched
+		if in.CI.AddedDeployments {
+			in.project = in.project.WithProposed()
+		}
+		learnDeploymentSecrets(in)
+		diags = append(diags, work.CheckEnvironments(s)...)
 	}
 	return in, diags
 }

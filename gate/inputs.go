@@ -116,7 +116,7 @@ func request(in inputs, policies *library) work.Request {
 		Project: in.project, Paths: in.Paths, Deployments: in.Deployments, Plans: in.Plans, Env: in.Env, StateFrom: in.CI.StateFrom,
 		Flags: engine.Target{StateDir: in.State, Destroy: in.Destroy, Preview: in.Preview, Audit: in.audit, Progress: in.Progress},
 		Base:  in.Base, StatelessBase: in.CI.StatelessBase, ChangedSince: in.ChangedSince, ExactChangedSince: in.CI.ExactChangedSince,
-		OnClose: in.life.onClose,
+		OnClose: in.life.onClose, Secrets: in.Secrets,
 	}
 	for _, v := range in.Variables {
 		r.Flags.Variables = append(r.Flags.Variables, engine.Variable{Name: v.Name, Text: v.Value, File: v.File})

@@ -36,7 +36,7 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 		return nil, all
 	}
 	e := engine.New(engine.Options{
-		Terraform: in.Terraform, Env: in.Env, Stdin: in.Stdin, Needs: needs,
+		Terraform: in.Terraform, Env: work.CommonEnv(in.Env, &in.project.Settings), Stdin: in.Stdin, Needs: needs,
 		Secrets: in.Secrets, PullRequest: in.CI.PullRequest, Outside: outside(in.Options, &in.project.Settings),
 		Terragrunt: in.Terragrunt, ShowValues: in.ShowValues,
 	})
@@ -58,6 +58,9 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 			if in.besides != nil {
 				drafts[i].Add(in.besides(head))
 			}
+			if item.Added {
+				blockUnknowns(drafts[i].Findings)
+			}
 			return nil
 		})
 	}
@@ -75,11 +78,14 @@ func plan(ctx context.Context, e *engine.Engine, item *work.Item, redactor *reda
 		if !ok || ctx.Err() != nil {
 			return nil
 		}
+		if s.Problems != nil {
+			return &result.Plan{Target: item.Dir, Diagnostics: slices.Clone(s.Problems)}
+		}
 		for _, entry := range target.BackendConfig {
 			key, value, _ := strings.Cut(entry, "=")
 			redactor.Learn(key, value)
 		}
-		defer debuglog.Stage(ctx, stage, "target", item.Dir)()
+		defer debuglog.Stage(ctx, stage, logNames(item)...)()
 		return e.Plan(ctx, target)
 	}
 	if head = side("plan", item.Head); head == nil {
@@ -89,6 +95,13 @@ func plan(ctx context.Context, e *engine.Engine, item *work.Item, redactor *reda
 			head.Diagnostics = append(head.Diagnostics, result.Errorf(nowhere, "Nothing was planned", "%s has no deployment to check.", item.Dir))
 		}
 		return head, nil
+	}
+	if diags := sharedState(item, head); diags != nil {
+		return &result.Plan{Target: item.Dir, Diagnostics: diags}, nil
+	}
+	if sameAtBase(item, head) {
+		debuglog.From(ctx).Debug("base not planned: its inputs are the head's", logNames(item)...)
+		return head, baseline.Copy(head)
 	}
 	return head, side("plan-base", item.Base)
 }
@@ -105,16 +118,19 @@ func compare(ctx context.Context, p *project.Project, item *work.Item, head, bas
 
 		Remains: func(file string) result.Position { return firstLineLeft(p, file, item.Dir) },
 	}
+	if sameAtBase(item, head) {
+		comparison.Base.WorkDir, comparison.Base.Repository = p.Dir, p.Top()
+	}
 	if item.Head != nil {
 		comparison.Kept = item.Head.Deployments
 		if item.Kind == engine.Root {
-			comparison.Kept = []string{""}
+			comparison.Kept = []string{item.Deployment}
 		}
 	}
-	if item.OtherVarFiles {
-		// Other var files may well mean another environment, which the base cannot vouch for.
+	if item.OtherInputs {
+		// Other var files or credentials may well mean another environment, which the base cannot vouch for.
 		for _, d := range base.Deployments {
-			d.StateKey += " with other var files"
+			d.StateKey += " with other inputs"
 		}
 	}
 	return comparison.Apply()
@@ -135,7 +151,7 @@ func firstLineLeft(p *project.Project, file, target string) result.Position {
 // the change that mends it could never merge.
 func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *redact.Redactor, showValues bool) (draft verdict.Draft) {
 	for _, d := range plan.Diagnostics {
-		d.Target = cmp.Or(d.Target, plan.Target)
+		d.Target, d.Deployment = cmp.Or(d.Target, plan.Target), cmp.Or(d.Deployment, item.Deployment)
 		draft.Note(d)
 	}
 	for _, gap := range gaps {
@@ -144,7 +160,7 @@ func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *r
 			consequence = "Every finding counts as new, and what the change deletes was not checked."
 		}
 		warning := result.Warningf(nowhere, "The base commit could not be planned", "%s At the base: %s", consequence, gap.Cause)
-		warning.Target, warning.Deployment = item.Dir, gap.Deployment
+		warning.Target, warning.Deployment = item.Dir, cmp.Or(gap.Deployment, item.Deployment)
 		draft.Note(warning)
 	}
 	for _, d := range plan.Deployments {
@@ -165,7 +181,7 @@ func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *r
 	}
 	// A target that did not get as far as units still has its rows in the report.
 	for _, p := range work.Parts(item) {
-		if p.Deployment == "" || slices.Contains(item.Head.Deployments, p.Deployment) {
+		if p.Deployment == "" || item.Kind != engine.Stack || slices.Contains(item.Head.Deployments, p.Deployment) {
 			draft.Units = append(draft.Units, result.Unit{Target: cmp.Or(plan.Target, item.Dir), Deployment: p.Deployment, Status: result.Errored})
 		}
 	}

@@ -78,7 +78,7 @@ type Entry struct {
 	Parts []Part `json:"-"`
 }
 
-// Part is a deployment of a stack, or a target that has none.
+// Part is a deployment of a stack or a root, or a target that has none.
 type Part struct{ Target, Deployment string }
 
 // List tells what Check would plan with the same options, divided into at most
@@ -93,7 +93,15 @@ func List(ctx context.Context, o Options, shards int) (Matrix, *result.Result) {
 		if s == nil {
 			return nil, verdict.Problems(diags...)
 		}
-		return work.Parts(work.Shard(in.Shard).Take(ctx, s.Items)...), verdict.Problems(diags...)
+		parts := work.Parts(work.Shard(in.Shard).Take(ctx, s.Items)...)
+		// A var file that nothing loads selects no target, and the first shard must still report it.
+		if len(parts) == 0 && in.Shard.Index <= 1 {
+			if found := judgeVarFiles(ctx, in, s).Findings; len(found) > 0 {
+				parts = []work.Part{{Item: &work.Item{}}}
+				parts[0].Item.Dir = found[0].Target
+			}
+		}
+		return parts, verdict.Problems(diags...)
 	})
 	matrix := Matrix{Include: []Entry{}}
 	switch {

@@ -32,6 +32,7 @@ func Validate(ctx context.Context, o Options) (*result.Result, error) {
 		for _, item := range s.Items {
 			done := in.life.working(ctx, item.Dir)
 			draft.Note(engine.Validate(item.Head.Target, in.Secrets)...)
+			draft.Note(missingFiles(in, item)...)
 			done()
 		}
 		draft.Note(idleTargetBlocks(ctx, in.project.Settings.Targets, s)...)
@@ -46,6 +47,7 @@ func ValidatePolicies(ctx context.Context, o Options) (*result.Result, error) {
 
 func validatePolicies(ctx context.Context, l *library) verdict.Draft {
 	_, diags := l.loadEvery(ctx)
+	diags = append(diags, l.loadOwnRules(ctx)...)
 	return verdict.Draft{Diagnostics: diags, Waivers: l.in.project.Settings.Waivers}
 }
 

@@ -5,6 +5,7 @@ package settings
 
 import (
 	"encoding/json"
+	"iter"
 	"path"
 	"slices"
 
@@ -70,6 +71,19 @@ type Override struct {
 	Users []string
 	// Teams are written org/slug.
 	Teams []string
+}
+
+// Deployments goes through the deployment blocks of every target block.
+func (s *Settings) Deployments() iter.Seq[Deployment] {
+	return func(yield func(Deployment) bool) {
+		for _, t := range s.Targets {
+			for _, d := range t.Deployments {
+				if !yield(d) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Excludes reports whether a directory, or one above it, is excluded.

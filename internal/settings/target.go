@@ -37,18 +37,20 @@ type Deployment struct {
 	Own
 	// Env maps variables to values, and EnvFrom to the variables whose values they take.
 	Env, EnvFrom map[string]string
-	At           result.Position
+	// At is the block's place. EnvAt and EnvFromAt are those of its arguments.
+	At               result.Position
+	EnvAt, EnvFromAt result.Position `json:",omitzero"`
 }
 
 // Matches reports whether the block is about the target in dir.
 func (t Target) Matches(dir string) bool { return matchesDir(t.Pattern, dir) }
 
-// For joins the blocks that match a target, in the order written: lists add
-// up, deployments of one name are joined, and a later single value wins.
-func (s *Settings) For(dir string) Target {
+// For joins the blocks that match a target by any of its names, in the order written:
+// lists add up, deployments of one name are joined, and a later single value wins.
+func (s *Settings) For(names ...string) Target {
 	var joined Target
 	for _, t := range s.Targets {
-		if !t.Matches(dir) {
+		if !slices.ContainsFunc(names, t.Matches) {
 			continue
 		}
 		joined.Own, joined.State = joined.With(t.Own), cmp.Or(t.State, joined.State)
@@ -80,6 +82,23 @@ func (t Target) Deployment(name string) Deployment {
 	return Deployment{}
 }
 
+// In returns a deployment's block, after all that the target itself sets.
+func (t Target) In(deployment string) Deployment {
+	d := t.Deployment(deployment)
+	d.Own = t.With(d.Own)
+	return d
+}
+
+// Names lists the labels of the deployment blocks, sorted.
+func (t Target) Names() []string {
+	var names []string
+	for _, d := range t.Deployments {
+		names = append(names, d.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
 // With adds later settings to these.
 func (o Own) With(later Own) Own {
 	return Own{
@@ -97,6 +116,7 @@ func (d Deployment) join(later Deployment) Deployment {
 		return joined
 	}
 	d.Own, d.Env, d.EnvFrom = d.With(later.Own), replace(d.Env, later.Env, later.EnvFrom), replace(d.EnvFrom, later.EnvFrom, later.Env)
+	d.EnvAt, d.EnvFromAt = cmp.Or(later.EnvAt, d.EnvAt), cmp.Or(later.EnvFromAt, d.EnvFromAt)
 	return d
 }
 
@@ -124,6 +144,12 @@ var (
 
 func (b *body) deployment() Deployment {
 	d := Deployment{Name: b.label, Own: b.own(), Env: b.texts("env"), EnvFrom: b.texts("env_from"), At: hclfile.Position(b.at)}
+	if d.Env != nil {
+		d.EnvAt = hclfile.Position(b.rangeOf("env"))
+	}
+	if d.EnvFrom != nil {
+		d.EnvFromAt = hclfile.Position(b.rangeOf("env_from"))
+	}
 	if !DeploymentName.MatchString(d.Name) {
 		b.errorf(b.at, "Invalid name", `A deployment's name is up to 100 letters, digits, dots, dashes and underscores, as in "prod-eu". It is not a pattern.`)
 	}
@@ -142,4 +168,11 @@ func (b *body) deployment() Deployment {
 	}
 	b.blocks(map[string]blockType{"rule": ruleBlocks(&d.Rules)})
 	return d
+}
+
+// Parts is a set of deployments, each as its target and its label.
+type Parts map[[2]string]bool
+
+func (p *Parts) has(target, deployment string) bool {
+	return p != nil && (*p)[[2]string{target, deployment}]
 }

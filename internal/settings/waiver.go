@@ -24,6 +24,8 @@ type Waiver struct {
 	// Expires is the start of its last day, in UTC.
 	Expires time.Time
 	At      result.Position
+	// Unnamed holds the targets and deployments that a pull request adds. A waiver that names a deployment does not reach them.
+	Unnamed *Parts `json:"-"`
 }
 
 // Expired reports whether the last day is over.
@@ -63,7 +65,7 @@ func comparableMessage(f *result.Finding) string {
 
 // CoversPart reports whether the waiver reaches into a deployment of a target.
 func (w *Waiver) CoversPart(target, deployment string) bool {
-	return (w.Target == "" || Match(w.Target, target)) && (w.Deployment == "" || Match(w.Deployment, deployment))
+	return (w.Target == "" || Match(w.Target, target)) && (w.Deployment == "" || Match(w.Deployment, deployment) && !w.Unnamed.has(target, deployment))
 }
 
 // namesInstance lets a step without a key stand for all of its instances.

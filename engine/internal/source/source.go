@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/stackgate/stackgate/engine/internal/providers"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
 )
@@ -31,6 +32,9 @@ type Target struct {
 	Progress                                                func(result.Unit)
 	// Env is the target's own environment, or else the run's.
 	Env []string
+	// Installer is the one whose providers have that environment.
+	Installer *providers.Installer
+	Label     string
 }
 
 // Facts is an engine.Facts.

@@ -4,13 +4,17 @@ package project
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/policysource"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/git"
+	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/settings"
 )
 
@@ -33,6 +37,8 @@ type Project struct {
 	Policies, Data, Facts []string
 	// Settings are empty until they are loaded.
 	Settings settings.Settings
+	// Proposed, if set, are Dir's own settings, which are not trusted.
+	Proposed *settings.Settings
 }
 
 // WithSettings returns the project with its settings, which stay empty if they have errors.
@@ -51,6 +57,14 @@ func (p Project) WithSettings() (*Project, []result.Diagnostic) {
 		}
 	}
 	return &p, diags
+}
+
+// WithProposed returns the project with Dir's own settings too, if they load.
+func (p Project) WithProposed() *Project {
+	if path := p.Abs(p.SettingsFile()); p.TrustDir != "" && !(&config.Loader{Repository: p.Top()}).Escapes(path) {
+		p.Proposed, _ = settings.Load(path, p.SettingsFile())
+	}
+	return &p
 }
 
 // SettingsFile names the settings, which need not exist.
@@ -72,9 +86,34 @@ func (p *Project) AllPolicies() []string {
 func IsLocal(source string) bool { return source != BuiltinPolicies && !policysource.IsRemote(source) }
 
 // Governing names the files and folders that decide what a run lets through:
-// the settings, the local policies and the data. Some may not exist.
+// those of Common, and the facts of particular targets.
 func (p *Project) Governing() []string {
-	names := []string{p.SettingsFile()}
+	names := p.Common()
+	for _, target := range p.Settings.Targets {
+		facts := slices.Clone(target.Facts)
+		for _, d := range target.Deployments {
+			facts = append(facts, d.Facts...)
+		}
+		if len(facts) == 0 {
+			continue
+		}
+		dirs, _ := doublestar.Glob(os.DirFS(cmp.Or(p.TrustDir, p.Dir)), target.Pattern, doublestar.WithNoFollow())
+		for _, dir := range dirs {
+			for _, file := range facts {
+				if name := p.Name(fspath.Abs(p.Abs(dir), file)); fspath.Exists(p.Trusted(name)) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Common names the files and folders that bear on every target: the settings,
+// the local policies, the data and the run's facts. Some may not exist.
+func (p *Project) Common() []string {
+	names := []string{p.SettingsFile(), "conftest.toml"}
 	for _, source := range slices.Concat(p.AllPolicies(), p.Data, p.Facts) {
 		if IsLocal(source) {
 			names = append(names, p.Name(source))

@@ -8,15 +8,29 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/work/discover"
 	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/settings"
 )
 
-// addBase pairs each item with the same target at the base, and adds items for
-// the targets that only the base has.
-func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, paths []string) (diags []result.Diagnostic) {
+// presence says which commits have a target.
+type presence struct {
+	discover.Target
+	inHead bool
+	// base is nil unless the target is to be planned there.
+	base *checkout
+	// isNew is set when there is a base, at which this was no target. mayBeMoved
+	// is set if the change also removes a target, whose state this one may have.
+	isNew, mayBeMoved bool
+	// shared is set when other targets get the same variables.
+	shared bool
+}
+
+// addBase tells which of the targets the base has, and adds those that only the base has.
+func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, paths []string, all []presence) (_ []presence, diags []result.Diagnostic) {
 	s.BaseCommit = base.commit
-	current := map[discover.Target]*Item{}
-	for _, item := range s.Items {
-		current[item.Target], item.isNew = item, true
+	current := map[discover.Target]*presence{}
+	var targets []discover.Target
+	for i := range all {
+		current[all[i].Target], all[i].isNew, targets = &all[i], true, append(targets, all[i].Target)
 	}
 	// What is a symbolic link now may be a target at the base.
 	paths = slices.Clone(paths)
@@ -27,17 +41,21 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 	}
 	before := discover.New(discover.Options{WorkDir: base.workDir, Repository: base.top, Excluded: base.settings.Excludes})
 	former, _ := before.Find(quietly(ctx), paths)
-	modules, formerModules := s.tree.Modules(s.targets()), before.Modules(former)
+	modules, formerModules := s.tree.Modules(targets), before.Modules(former)
+	var gone []presence
+	removed := false
 	for _, target := range former {
-		switch item := current[target]; {
-		case item != nil:
-			item.isNew = false
-			item.setBase(r, base)
+		var planned *checkout
+		if r.Base != "" || target.Kind == engine.Stack && r.Flags.StateDir == "" && base.settings.For(target.Dir).State == "" {
+			planned = base
+		}
+		switch p := current[target]; {
+		case p != nil:
+			p.isNew, p.base = false, planned
 		// A root with a backend that was called before as well has lost its state, which no caller took over.
 		case !s.tree.Holds(target), modules[target.Dir] && formerModules[target.Dir]:
-			item = &Item{Target: target, Policies: r.Settings.For(target.Dir).Policies}
-			if item.setBase(r, base); item.Base != nil {
-				s.Items = append(s.Items, item)
+			if removed = true; planned != nil {
+				gone = append(gone, presence{Target: target, base: planned})
 				continue
 			}
 			warning := result.Warningf(nowhere, "A target was removed",
@@ -50,15 +68,22 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 			s.NowModules = append(s.NowModules, target.Dir)
 		}
 	}
-	slices.SortFunc(s.Items, func(a, b *Item) int { return discover.Compare(a.Target, b.Target) })
-	return diags
+	for i := range all {
+		all[i].mayBeMoved = all[i].isNew && (removed || len(s.NowModules) > 0)
+	}
+	all = append(all, gone...)
+	slices.SortFunc(all, func(a, b presence) int { return discover.Compare(a.Target, b.Target) })
+	return all, diags
 }
 
-// setBase describes the target at the base, unless that is not to be planned.
-func (item *Item) setBase(r Request, base *checkout) {
-	t := r.engineTarget(item.Target, base.settings.For(item.Dir), true)
-	if r.Base == "" && (t.Kind != engine.Stack || t.StateDir != "") {
-		return
+// setBase describes the item at the base, with the settings that it has there. It reports whether all their files are there too.
+func (item *Item) setBase(r Request, base *checkout, own settings.Target) (whole bool) {
+	side := r.side(item.Target, own, item.Deployment, true)
+	t := &side.Target
+	if item.Head != nil {
+		// Facts are about the world, not about a commit.
+		t.Facts = item.Head.Target.Facts
+		item.sameSettings = sameSettings(*t, item.Head.Target)
 	}
 	// The base shows what exists, so it is never destroyed. State is the present's.
 	t.WorkDir, t.Repository, t.Destroy, t.Progress = base.workDir, base.top, false, nil
@@ -88,5 +113,14 @@ func (item *Item) setBase(r Request, base *checkout) {
 		}
 	}
 	base.copyIgnoredVarFiles(r, item.Dir)
-	item.Base, item.OtherVarFiles = &Side{Target: t}, item.Head != nil && !slices.Equal(loaded, varFiles(item.Head.Target))
+	item.Base = side
+	item.OtherInputs = item.Head != nil && (!slices.Equal(loaded, varFiles(item.Head.Target)) || !slices.Equal(t.Env, item.Head.Target.Env))
+	return len(t.Variables) == len(variables) && len(t.BackendConfig) == len(backendConfig)
+}
+
+// sameSettings compares all that the settings can give a target but its facts.
+func sameSettings(a, b engine.Target) bool {
+	sameFile := func(a, b engine.Variable) bool { return a.File == b.File }
+	return slices.EqualFunc(a.Variables, b.Variables, sameFile) && slices.Equal(a.BackendConfig, b.BackendConfig) &&
+		slices.Equal(a.Env, b.Env) && a.Workspace == b.Workspace && a.StateDir == b.StateDir
 }

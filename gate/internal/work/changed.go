@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/gate/internal/work/discover"
 	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/git"
@@ -21,7 +20,9 @@ func (s *Selection) affected(ctx context.Context, r Request) (items []*Item, dia
 	if err != nil {
 		return nil, problem("Cannot tell what changed", "--changed-since %s: %v.", r.ChangedSince, err)
 	}
-	changes := s.tree.Changes(paths)
+	s.changed = append(s.changed, paths...)
+	diff := s.newDiff(r, paths)
+	changes := diff.all
 	if emptied := changes.Emptied(); len(emptied) > 0 && s.BaseCommit == "" {
 		diags = append(diags, result.Warningf(nowhere, "Removed configuration was not judged",
 			"The change removes all configuration from %s. Add --base to judge what a removed target held as deletes.", strings.Join(emptied, ", ")))
@@ -33,15 +34,15 @@ func (s *Selection) affected(ctx context.Context, r Request) (items []*Item, dia
 		}
 		return i >= 0
 	}
-	if affectsAll("the settings, policies or data changed", r.Governing()) {
+	if affectsAll("the settings, policies or data changed", r.Common()) {
 		return s.Items, diags
 	}
 	var skipped []*Item
 	for _, item := range s.Items {
 		switch {
-		case item.Head != nil && (item.isNew || !fspath.Within(r.Top(), r.Abs(item.Dir))):
+		case item.Head != nil && (item.isNew || item.Added || !fspath.Within(r.Top(), r.Abs(item.Dir))):
 			debuglog.From(ctx).Debug("target affected", "target", item.Dir, "reason", "it is new or in another repository, which the diff need not show")
-		case !item.affectedBy(changes):
+		case !diff.affects(item):
 			skipped = append(skipped, item)
 			continue
 		}
@@ -60,10 +61,15 @@ func (s *Selection) affected(ctx context.Context, r Request) (items []*Item, dia
 		}
 	}
 	for _, item := range skipped {
-		logSkipped(ctx, item.Dir, "", "no change since "+r.ChangedSince+" affects it")
+		logSkipped(ctx, item.Dir, item.Deployment, "no change since "+r.ChangedSince+" affects it")
+	}
+	s.unaffected = skipped
+	what := "targets"
+	if len(s.targets()) < len(s.Items) {
+		what = "targets and deployments"
 	}
 	return items, append(diags, result.Notef(nowhere, "Unaffected targets were skipped",
-		"The changes since %s can affect %d of %d targets.", r.ChangedSince, len(items), len(s.Items)))
+		"The changes since %s can affect %d of %d %s.", r.ChangedSince, len(items), len(s.Items), what))
 }
 
 func policyFiles(ctx context.Context, r Request, items []*Item) (names []string, anything bool) {
@@ -90,17 +96,14 @@ func changedPaths(ctx context.Context, r Request) ([]string, error) {
 		return nil, err
 	}
 	paths, err := r.Repo.Changed(ctx, commit)
-	for i, name := range paths {
-		paths[i] = fspath.Abs(r.Repo.Top, name)
-	}
-	return paths, err
+	return r.inRepository(paths), err
 }
 
-func (item *Item) affectedBy(changes *discover.Changes) bool {
-	if item.Head == nil {
-		return changes.Touches(item.Dir)
+// inRepository makes git's names absolute.
+func (r Request) inRepository(names []string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = fspath.Abs(r.Repo.Top, name)
 	}
-	t := item.Head.Target
-	return changes.Affects(item.Target, varFiles(t)) || t.StateDir != "" && changes.Touches(t.StateDir) ||
-		slices.ContainsFunc(t.BackendConfig, func(entry string) bool { return isFile(entry) && changes.Touches(entry) })
+	return paths
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/suggest"
 )
 
 func unknownDeployments(wanted []string, items []*Item) []result.Diagnostic {
@@ -20,7 +21,7 @@ func unknownDeployments(wanted []string, items []*Item) []result.Diagnostic {
 		known = append(known, names...)
 	}
 	slices.Sort(known)
-	choices := "Only stacks have deployments, and there is none here."
+	choices := "There is no stack here, and no root with deployment blocks in the settings."
 	if len(known) > 0 {
 		choices = "Choose from: " + strings.Join(slices.Compact(known), ", ") + "."
 	}
@@ -33,9 +34,40 @@ func unknownDeployments(wanted []string, items []*Item) []result.Diagnostic {
 	return diags
 }
 
-// allDeployments lists the deployments of both sides.
+// idleDeployments refuses a deployment block that its target cannot have. A block with
+// a pattern may be meant for other targets, and a trusted one for the target as it was.
+func (s *Selection) idleDeployments(r Request) (diags []result.Diagnostic) {
+	if r.TrustDir != "" {
+		return nil
+	}
+	byDir := map[string][]*Item{}
+	for _, item := range s.Items {
+		byDir[item.Dir] = append(byDir[item.Dir], item)
+	}
+	for _, block := range r.Settings.Targets {
+		items := byDir[block.Pattern]
+		if len(items) == 0 || slices.ContainsFunc(items, func(item *Item) bool { return item.Kind == engine.Root || item.Head == nil }) {
+			continue
+		}
+		for _, d := range block.Deployments {
+			if items[0].Kind != engine.Stack {
+				diags = append(diags, result.Errorf(d.At, "Target has no deployments",
+					"%s is one Terragrunt unit. Only a plain root or a stack takes deployment blocks.", block.Pattern))
+			} else if names := items[0].allDeployments(); names != nil && !slices.Contains(names, d.Name) {
+				diags = append(diags, result.Errorf(d.At, "Unknown deployment", "The stack %s has no deployment %q. %s", block.Pattern, d.Name, suggest.Hint(d.Name, names)))
+			}
+		}
+	}
+	return diags
+}
+
+// allDeployments lists a stack's deployments on both sides, or else the item's own.
 func (item *Item) allDeployments() []string {
-	if item.Kind != engine.Stack {
+	switch {
+	case item.Kind == engine.Stack:
+	case item.Deployment != "":
+		return []string{item.Deployment}
+	default:
 		return nil
 	}
 	var all []string
@@ -59,11 +91,14 @@ func (item *Item) allDeployments() []string {
 
 // chooseDeployments reports whether anything is left to check.
 func (item *Item) chooseDeployments(ctx context.Context, wanted []string) bool {
-	if item.Deployments = item.allDeployments(); item.Deployments == nil || len(wanted) == 0 {
-		return true
+	if item.Deployments = item.allDeployments(); item.Deployments == nil {
+		return item.Deployment == ""
 	}
 	item.Deployments = slices.DeleteFunc(item.Deployments, func(name string) bool {
-		other := !slices.Contains(wanted, name)
+		if name != item.Deployment && (item.Deployment != "" || slices.Contains(item.siblings, name)) {
+			return true // Another item has it.
+		}
+		other := len(wanted) > 0 && !slices.Contains(wanted, name)
 		if other {
 			logSkipped(ctx, item.Dir, name, "--deployment names others")
 		}

@@ -17,7 +17,7 @@ func Parts(items ...*Item) []Part {
 	var all []Part
 	for _, item := range items {
 		if item.Deployments == nil {
-			all = append(all, Part{Item: item})
+			all = append(all, Part{item, item.Deployment})
 		}
 		for _, name := range item.Deployments {
 			all = append(all, Part{item, name})

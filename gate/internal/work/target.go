@@ -13,27 +13,26 @@ import (
 	"github.com/stackgate/stackgate/internal/settings"
 )
 
-// item takes shared to say that other targets get the same variables.
-func (r Request) item(target discover.Target, shared bool) *Item {
-	own := r.Settings.For(target.Dir)
-	return &Item{Target: target, Policies: own.Policies, Head: &Side{Target: r.engineTarget(target, own, shared)}}
+// item is a target, or one deployment of it, at the head. shared says that other targets get the same variables.
+func (r Request) item(target discover.Target, own settings.Target, deployment string, shared bool) *Item {
+	block := own.In(deployment)
+	return &Item{
+		Target: target, Deployment: deployment, Policies: own.Policies, Rules: block.Rules, declared: block.At,
+		Head: r.side(target, own, deployment, shared),
+	}
 }
 
-func (r Request) savedPlans(paths []string) ([]*Item, []result.Diagnostic) {
-	switch {
-	case len(paths) > 1 || len(r.Plans) > 1:
-		return nil, problem("Too many paths", "A saved plan comes from one directory. Give --plan at most one PATH.")
-	case !fspath.Exists(r.Abs(paths[0])):
-		return nil, problem("No such directory", "%s does not exist.", paths[0])
-	case r.Base != "" || r.Flags.StateDir != "" || r.Flags.Destroy || r.Flags.Preview:
-		return nil, problem("Flags do not go together", "A saved plan is already made, so --plan takes none of --base, --state, --destroy and --preview.")
+func (r Request) side(target discover.Target, own settings.Target, deployment string, shared bool) *Side {
+	block := own.In(deployment)
+	own.Own = block.Own
+	side := &Side{Target: r.engineTarget(target, own, shared)}
+	if target.Kind != engine.Stack {
+		side.Target.Deployment = deployment
 	}
-	item := r.item(discover.Target{Kind: engine.SavedPlan, Dir: paths[0]}, false)
-	item.Head.Target.PlanFile, item.Head.Target.Deployments = r.Plans[0], r.Deployments
-	if len(r.Paths) == 0 {
-		item.Head.Target.Dir = ""
+	if target.Kind != engine.SavedPlan {
+		side.Target.Env, side.Problems = r.environment(block)
 	}
-	return []*Item{item}, nil
+	return side
 }
 
 // engineTarget joins the flags with what the settings give a target.
@@ -99,7 +98,7 @@ func (s *Selection) idleFlags(r Request) (diags []result.Diagnostic) {
 	}
 	for _, variable := range r.Flags.Variables {
 		declares := func(item *Item) bool { return s.tree.MayDeclare(item.Target, variable.Name) }
-		if variable.Name != "" && len(s.Items) > 1 && !slices.ContainsFunc(s.Items, declares) {
+		if variable.Name != "" && len(s.targets()) > 1 && !slices.ContainsFunc(s.Items, declares) {
 			diags = append(diags, result.Errorf(nowhere, "Unknown variable", "No target declares the variable %q that --var sets. Check the spelling.", variable.Name))
 		}
 	}

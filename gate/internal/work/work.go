@@ -14,6 +14,7 @@ import (
 	"github.com/stackgate/stackgate/gate/internal/project"
 	"github.com/stackgate/stackgate/gate/internal/work/discover"
 	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/settings"
 )
 
 var nowhere result.Position
@@ -22,7 +23,10 @@ var nowhere result.Position
 type Request struct {
 	*project.Project
 	Paths, Deployments, Plans []string
-	Env                       []string
+	// Env is the whole environment, with the variables that only some deployments get.
+	Env []string
+	// Secrets receives the values that env_from copies.
+	Secrets *result.Secrets
 	// Flags has what every target gets: Variables, StateDir, Destroy, Preview, Audit and Progress.
 	Flags engine.Target
 	// StateFrom may name another folder to read in place of an absolute state folder.
@@ -38,20 +42,36 @@ type Request struct {
 	OnClose func(func() error)
 }
 
-// Item is one target to plan.
+// Item is what is planned in one go: a target, or one deployment of it that has a block in the settings.
 type Item struct {
 	discover.Target
-	// Policies are the target's own, from the settings.
+	// Deployment is that block's label.
+	Deployment string
+	// Added is set for a deployment that only the change's own settings have.
+	Added bool
+	// Policies and Rules are the target's and the deployment's own, from the settings.
 	Policies []string
-	// Head is nil for a target that only the base has, and Base is nil unless it is to be planned.
+	Rules    []settings.Rule
+	// Head is nil for what only the base has, and Base is nil unless it is to be planned.
 	Head, Base *Side
 	// Deployments are those to check, on either side. It is nil for a target
 	// that has none, or whose deployments cannot be read.
 	Deployments []string
-	// OtherVarFiles is set when the base does not load the var files that the head does.
-	OtherVarFiles bool
+	// OtherInputs is set when the base does not have the head's var files or environment.
+	OtherInputs bool
+	// Diff says how near the change comes to the item.
+	Diff Diff
+	// SharesState, if set, reports the other deployments that have this one's state.
+	SharesState func() []result.Diagnostic
+
+	// declared is the place of the deployment's block.
+	declared result.Position
+	// siblings are the labels of all the target's deployment blocks.
+	siblings []string
 	// isNew is set when there is a base, at which this was no target.
 	isNew bool
+	// sameSettings is set when the base's settings give it what the head's do.
+	sameSettings bool
 }
 
 // Side is a target at one commit.
@@ -59,6 +79,8 @@ type Side struct {
 	Target engine.Target
 	// Deployments are all that it has, or nil as in Item.
 	Deployments []string
+	// Problems are the errors that keep it from being planned.
+	Problems []result.Diagnostic
 }
 
 // Selection is the work of a run, before it is divided into shards.
@@ -68,7 +90,12 @@ type Selection struct {
 	BaseCommit string
 	// NowModules holds the base's targets that are now called as modules. A plan must show that they are used.
 	NowModules []string
-	tree       *discover.Tree
+
+	tree *discover.Tree
+	// found has the items at or below the paths, and unaffected those of them that --changed-since left out.
+	found, unaffected []*Item
+	// changed holds the absolute paths that differ from --changed-since or --base.
+	changed []string
 }
 
 // Select decides what to plan. The selection is nil if it cannot.
@@ -80,27 +107,17 @@ func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
 		return nil, problems
 	}
 	if len(r.Plans) > 0 {
-		if s.Items, problems = r.savedPlans(paths); problems != nil {
+		if s.Items, problems = r.savedPlans(paths); s.Items == nil {
 			return nil, problems
 		}
-		return s, nil
+		return s, problems
 	}
-	targets, diags := s.tree.Find(ctx, paths)
-	for _, target := range targets {
-		s.Items = append(s.Items, r.item(target, len(targets) > 1))
-	}
-	if ref := cmp.Or(r.Base, r.StatelessBase); ref != "" {
-		base, err := checkOut(ctx, r, ref, paths)
-		if err != nil {
-			return nil, append(diags, result.Errorf(nowhere, "Cannot read the base commit", "--base %s: %v.", ref, err))
-		}
-		diags = append(diags, s.addBase(ctx, r, base, paths)...)
-	}
-	if ctx.Err() != nil {
+	diags, ok := s.find(ctx, r, paths)
+	if !ok || ctx.Err() != nil {
 		return nil, diags
 	}
 	if problems = s.emptyPaths(r.Project, paths); problems == nil {
-		problems = s.idleFlags(r)
+		problems = append(s.idleFlags(r), s.idleDeployments(r)...)
 	}
 	if problems == nil && r.ChangedSince != "" {
 		s.Items, problems = s.affected(ctx, r)
@@ -109,7 +126,32 @@ func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
 		return nil, diags
 	}
 	s.Items = slices.DeleteFunc(s.Items, func(item *Item) bool { return !item.chooseDeployments(ctx, r.Deployments) })
+	s.watchStates(r)
+	s.compareWithBase(ctx, r)
 	return s, diags
+}
+
+// find makes the items at or below the paths, at both commits.
+func (s *Selection) find(ctx context.Context, r Request, paths []string) (_ []result.Diagnostic, ok bool) {
+	targets, diags := s.tree.Find(ctx, paths)
+	history := make([]presence, len(targets))
+	for i, target := range targets {
+		history[i] = presence{Target: target, inHead: true, shared: len(targets) > 1}
+	}
+	if ref := cmp.Or(r.Base, r.StatelessBase); ref != "" {
+		base, err := checkOut(ctx, r, ref, paths)
+		if err != nil {
+			return append(diags, result.Errorf(nowhere, "Cannot read the base commit", "--base %s: %v.", ref, err)), false
+		}
+		var more []result.Diagnostic
+		history, more = s.addBase(ctx, r, base, paths, history)
+		diags = append(diags, more...)
+	}
+	for _, p := range history {
+		s.Items = append(s.Items, r.items(p)...)
+	}
+	s.found = slices.Clone(s.Items)
+	return diags, true
 }
 
 // Query selects the one directory whose existing resources are to be judged.
@@ -121,7 +163,7 @@ func Query(r Request) ([]*Item, []result.Diagnostic) {
 	if _, err := os.Stat(r.Abs(paths[0])); err != nil || len(paths) > 1 {
 		return nil, problem("No such directory", "query takes one directory with .tfquery.hcl files, and %s is not one.", paths[0])
 	}
-	return []*Item{r.item(discover.Target{Kind: engine.Query, Dir: paths[0]}, false)}, nil
+	return []*Item{r.item(discover.Target{Kind: engine.Query, Dir: paths[0]}, r.Settings.For(paths[0]), "", false)}, nil
 }
 
 // Everything names the targets of the whole working directory, selected or not.
@@ -132,6 +174,15 @@ func (s *Selection) Everything(ctx context.Context) []string {
 		dirs = append(dirs, target.Dir)
 	}
 	return dirs
+}
+
+// Left lists the targets of the working directory that the run does not check at all, and the parts that no change affects.
+func (s *Selection) Left(ctx context.Context) (whole []string, parts []Part) {
+	selected := map[string]bool{}
+	for _, item := range s.Items {
+		selected[item.Dir] = true
+	}
+	return slices.DeleteFunc(s.Everything(ctx), func(dir string) bool { return selected[dir] }), Parts(s.unaffected...)
 }
 
 // HasTargets reports whether the working directory has any.
@@ -149,7 +200,7 @@ func (s *Selection) targets() []discover.Target {
 	for _, item := range s.Items {
 		targets = append(targets, item.Target)
 	}
-	return targets
+	return slices.Compact(targets)
 }
 
 func problem(summary, detail string, args ...any) []result.Diagnostic {

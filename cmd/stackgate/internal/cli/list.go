@@ -37,7 +37,7 @@ With --format json that is a GitHub Actions matrix: give each entry's shard to c
 			}
 		},
 	}
-	a.options.Bind(command.Flags(), slices.Concat(selectionFlags, []string{"shards", "shard"}, policyFlags, []string{"var-file", "state", "terragrunt", "timeout", "log-level", "output"})...)
+	a.options.Bind(command.Flags(), slices.Concat(selectionFlags, []string{"shards", "shard"}, policyFlags, []string{"plan", "var-file", "state", "terragrunt", "timeout", "log-level", "output"})...)
 	a.textOrJSON(command)
 	return command
 }

@@ -37,7 +37,7 @@ func (Source) Plan(ctx context.Context, t *source.Target) *result.Plan {
 		s.name = t.Loader(false).Name(t.Path(t.PlanFile))
 		s.at.File = s.name
 	}
-	s.label = cmp.Or(t.Dir, s.at.File, standardInput)
+	s.label = cmp.Or(t.Label, t.Dir, s.at.File, standardInput)
 
 	var err error
 	if s.Plan, err = read(ctx, t); errors.Is(err, planjson.ErrBinary) && t.Dir != "" {
@@ -56,7 +56,7 @@ func (Source) Plan(ctx context.Context, t *source.Target) *result.Plan {
 		d, diags = s.describeRoot()
 	}
 	if d == nil {
-		d = source.Errored(&result.Context{Target: s.label}, s.at)
+		d = source.Errored(&result.Context{Target: s.label, Deployment: t.Deployment}, s.at)
 		d.Units[0].Reason = source.FirstError(diags)
 	} else if t.Dir != "" {
 		var more source.Diagnostics
@@ -83,7 +83,7 @@ func (s saved) refusal(err error) source.Diagnostics {
 func (s saved) describe(tree *config.Tree) subjects.Unit {
 	t := s.target
 	unit := subjects.Unit{
-		Context: &result.Context{Target: s.label, Destroy: s.Destroys(tree), PullRequest: t.PullRequest},
+		Context: &result.Context{Target: s.label, Deployment: t.Deployment, Destroy: s.Destroys(tree), PullRequest: t.PullRequest},
 		Tree:    tree, At: s.at, Workspace: t.Workspace, Needs: t.Needs, Secrets: t.Secrets, Saved: true,
 	}
 	if t.Dir != "" {
@@ -99,7 +99,8 @@ func (s saved) describeRoot() (*result.Deployment, source.Diagnostics) {
 		return nil, diags
 	}
 	if len(s.target.Deployments) > 0 {
-		return nil, append(diags, result.Errorf(s.at, "The plan has no deployments", "%s is the plan of one root module. Leave out --deployment.", s.name))
+		return nil, append(diags, result.Errorf(s.at, "The plan has no deployments", 
+			"%s is the plan of one root module. Leave out --deployment, or give the PATH of a root that has that deployment in the settings.", s.name))
 	}
 	unit, stateKey := s.describe(tree), ""
 	if tree != nil {
