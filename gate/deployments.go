@@ -28,7 +28,9 @@ func learnDeploymentSecrets(in inputs) {
 // sharedState refuses the plan of a deployment whose state is also another's. An empty state is nobody's.
 func sharedState(item *work.Item, plan *result.Plan) []result.Diagnostic {
 	// What --destroy only assumes to exist has unknown values.
-	inState := func(r *result.Resource) bool { return r.Action != result.Create && !r.Importing && len(r.BeforeUnknown) == 0 }
+	inState := func(r *result.Resource) bool {
+		return r.Action != result.Create && !r.Importing && len(r.BeforeUnknown) == 0
+	}
 	if item.SharesState == nil || !slices.ContainsFunc(plan.Deployments, func(d *result.Deployment) bool {
 		return slices.ContainsFunc(d.Input().Resources, inState)
 	}) {

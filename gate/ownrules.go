@@ -9,7 +9,7 @@ import (
 )
 
 // ownRules names the rules that no policy makes, and that a rule block may set.
-var ownRules = []string{drift.Name, "unchecked_var_file"}
+var ownRules = []string{drift.Name, uncheckedVarFile.Name}
 
 // isOwnRule reports whether a rule block's name fits one of them.
 func isOwnRule(pattern string) bool {

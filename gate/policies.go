@@ -21,6 +21,8 @@ type library struct {
 	in      inputs
 	sets    map[string]loaded[*policy.Set]
 	fetched map[string]loaded[*policysource.Folder]
+	// variants holds the library as each list of a target's own rule blocks makes it.
+	variants map[string]*library
 	// offline leaves out the policies that would have to be fetched.
 	offline bool
 	// lenient lets the settings name rules that these policies do not have.
@@ -136,7 +138,7 @@ func (l *library) loadFor(ctx context.Context, items []*work.Item) (sets map[*wo
 	}
 	sets = map[*work.Item]*policy.Set{}
 	for _, item := range items {
-		set, problems := l.load(ctx, item.Policies)
+		set, problems := l.withRules(item.Rules).load(ctx, item.Policies)
 		if sets[item], diags = set, append(diags, problems...); set != nil {
 			needs.Referrers, needs.Document = needs.Referrers || set.Needs().Referrers, needs.Document || set.Needs().Document
 		}

@@ -46,7 +46,9 @@ func (s *Selection) newDiff(r Request, paths []string) *diff {
 }
 
 // isVarFile also holds for those that Terraform loads only when it is told to.
-func isVarFile(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") }
+func isVarFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+}
 
 // ownFiles names the files that flags and settings give a target.
 func ownFiles(t engine.Target) []string {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -13,14 +15,35 @@ import (
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/git"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/internal/suggest"
 )
 
 func newTree(ctx context.Context, r Request) *discover.Tree {
 	return discover.New(discover.Options{
-		WorkDir: r.Dir, Repository: r.Top(), Ignored: ignored(ctx, r.Repo), Excluded: r.Settings.Excludes, Variables: r.Flags.Variables, Env: r.Env,
+		WorkDir: r.Dir, Repository: r.Top(), Ignored: ignored(ctx, r.Repo), Excluded: r.excluded(&r.Settings), Variables: r.Flags.Variables, Env: r.Env,
 	})
 }
+
+// excluded tells the directories that hold no target: those that the settings
+// exclude, and the fixtures of a policy folder, unless a PATH lies among them.
+func (r Request) excluded(s *settings.Settings) func(name string) bool {
+	var folders []string
+	for _, source := range r.AllPolicies() {
+		if project.IsLocal(source) {
+			folders = append(folders, r.Abs(source))
+		}
+	}
+	isFixture := func(name string) bool {
+		return strings.Contains(r.Abs(name), fixtureFolder) && slices.ContainsFunc(folders, func(folder string) bool {
+			return fspath.Within(folder, r.Abs(name)) && slices.Contains(strings.Split(fspath.Name(folder, r.Abs(name)), "/"), fixtureFolder)
+		})
+	}
+	asked := slices.ContainsFunc(r.Paths, isFixture)
+	return func(name string) bool { return s.Excludes(name) || !asked && isFixture(name) }
+}
+
+const fixtureFolder = "testdata"
 
 // ignored asks git only when the first question comes. If git cannot answer,
 // nothing is ignored, and so more is checked.

@@ -120,7 +120,8 @@ func looseFiles(ctx context.Context, r Request, roots []string) []string {
 			return nil
 		})
 	}
-	walk(r.Dir, func(path string) bool { return r.excludes(r.Name(path)) || isIgnored != nil && isIgnored(path) })
+	excluded := r.excluded(&r.Settings)
+	walk(r.Dir, func(path string) bool { return excluded(r.Name(path)) || isIgnored != nil && isIgnored(path) })
 	for _, root := range roots {
 		// Naming a root overrules what leaves it out.
 		if !visited[root] {

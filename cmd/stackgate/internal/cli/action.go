@@ -8,6 +8,7 @@ import (
 	"github.com/stackgate/stackgate/action"
 	"github.com/stackgate/stackgate/cmd/stackgate/internal/scaffold"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate"
 )
 
 func (a *app) actionCommand() *cobra.Command {
@@ -25,13 +26,16 @@ func (a *app) actionCommand() *cobra.Command {
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "init",
-		Short:             "Write a workflow, a settings file and a first policy with its test",
-		Long:              "Write a workflow, a settings file and a first policy with its test. Files that exist are kept as they are.",
+		Use:   "init",
+		Short: "Write a workflow, a settings file and a first policy with its test",
+		Long: "Write a workflow, a settings file and a first policy with its test. Files that exist are kept as they are.\n" +
+			"The settings get a deployment block for each environment's var files, and the workflow installs Terragrunt if it is used.",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		Run: func(*cobra.Command, []string) {
-			created, kept, err := scaffold.Write(a.WorkDir, a.Version)
+		Run: func(command *cobra.Command, _ []string) {
+			layout, outcome := gate.FindLayout(command.Context(), a.options.Options)
+			a.complain(outcome.Diagnostics...)
+			created, kept, err := scaffold.Write(a.WorkDir, a.Version, layout)
 			var b strings.Builder
 			for _, name := range created {
 				b.WriteString("created " + name + "\n")
@@ -42,6 +46,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				a.complain(result.Errorf(result.Position{}, "Cannot write the files", "%v.", err))
 			} else {
+				b.WriteString(scaffold.Advice(layout, created))
 				b.WriteString("\nNext: stackgate test, then stackgate check --preview.\n")
 			}
 			a.print(b.String())

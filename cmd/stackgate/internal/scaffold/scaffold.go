@@ -10,14 +10,17 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/stackgate/stackgate/gate"
 	"github.com/stackgate/stackgate/internal/settings"
 )
 
 //go:embed files
 var templates embed.FS
 
+const workflowFile = ".github/workflows/stackgate.yml"
+
 var files = []struct{ name, template string }{
-	{".github/workflows/stackgate.yml", "workflow.yml"},
+	{workflowFile, "workflow.yml"},
 	{settings.DefaultFile, "settings.hcl"},
 	{"policy/owner_tag.rego", "owner_tag.rego"},
 	{"policy/owner_tag_test.rego", "owner_tag_test.rego"},
@@ -27,8 +30,8 @@ var release = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)$`)
 
 // Write adds a workflow, a settings file and a first policy with its test to dir.
 // A file that is already there is kept as it is. If version is that of a release,
-// the workflow uses that release.
-func Write(dir, version string) (created, kept []string, err error) {
+// the workflow uses that release. The layout goes into the settings and the workflow.
+func Write(dir, version string, layout gate.Layout) (created, kept []string, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +44,7 @@ func Write(dir, version string) (created, kept []string, err error) {
 	for _, f := range files {
 		content, err := templates.ReadFile("files/" + f.template)
 		if err == nil {
-			err = create(root, f.name, strings.ReplaceAll(string(content), "stackgate@v1", "stackgate@"+ref))
+			err = create(root, f.name, fit(f.name, strings.ReplaceAll(string(content), "stackgate@v1", "stackgate@"+ref), layout))
 		}
 		switch {
 		case err == nil:

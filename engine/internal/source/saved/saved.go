@@ -99,7 +99,7 @@ func (s saved) describeRoot() (*result.Deployment, source.Diagnostics) {
 		return nil, diags
 	}
 	if len(s.target.Deployments) > 0 {
-		return nil, append(diags, result.Errorf(s.at, "The plan has no deployments", 
+		return nil, append(diags, result.Errorf(s.at, "The plan has no deployments",
 			"%s is the plan of one root module. Leave out --deployment, or give the PATH of a root that has that deployment in the settings.", s.name))
 	}
 	unit, stateKey := s.describe(tree), ""
