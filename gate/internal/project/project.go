@@ -113,7 +113,7 @@ func (p *Project) Governing() []string {
 // Common names the files and folders that bear on every target: the settings,
 // the local policies, the data and the run's facts. Some may not exist.
 func (p *Project) Common() []string {
-	names := []string{p.SettingsFile(), "conftest.toml"}
+	names := []string{p.SettingsFile()}
 	for _, source := range slices.Concat(p.AllPolicies(), p.Data, p.Facts) {
 		if IsLocal(source) {
 			names = append(names, p.Name(source))

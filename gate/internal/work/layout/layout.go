@@ -28,7 +28,7 @@ type Root struct {
 var (
 	// These words say what a file is, not which environment it is for.
 	generic = []string{"terraform", "tf", "tfvars", "auto", "var", "vars", "variables", "values", "inputs", "main", "env", "envs", "environment",
-		"environments", "config", "conf", "configs", "backend", "backends", "state", "workspaces", "s3", "gcs", "azurerm", "secret", "secrets", "local"}
+		"environments", "config", "conf", "configs", "backend", "backends", "state", "workspaces", "s3", "gcs", "azurerm", "secret", "secrets"}
 	shared    = []string{"common", "shared", "global", "globals", "base", "defaults", "all"}
 	extension = regexp.MustCompile(`\.(tfvars(\.json)?|tfbackend|hcl|conf|config)$`)
 	notInName = regexp.MustCompile(`[^\pL\pM\pN_-]+`)
