@@ -74,7 +74,7 @@ func (p *Project) SettingsFile() string { return p.Name(cmp.Or(p.Config, setting
 func (p *Project) AllPolicies() []string {
 	sources := slices.Clone(p.Policies)
 	if len(sources) == 0 {
-		sources = []string{DefaultPolicies}
+		sources = p.DefaultSources()
 	}
 	for _, target := range p.Settings.Targets {
 		sources = append(sources, target.Policies...)
@@ -114,7 +114,7 @@ func (p *Project) Governing() []string {
 // the local policies, the data and the run's facts. Some may not exist.
 func (p *Project) Common() []string {
 	names := []string{p.SettingsFile()}
-	for _, source := range slices.Concat(p.AllPolicies(), p.Data, p.Facts) {
+	for _, source := range slices.Concat(p.AllPolicies(), p.Data, p.Facts, p.conftestFiles()) {
 		if IsLocal(source) {
 			names = append(names, p.Name(source))
 		}
