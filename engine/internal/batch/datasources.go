@@ -159,3 +159,16 @@ func (d *dataBlocks) noteFacts(job *Job) {
 			"The preview took these from %s, and nothing checked them: %s.", file, strings.Join(byFile[file], "; ")))
 	}
 }
+
+// UnusedFacts warns of the facts that name nothing, once all the jobs that have them are planned.
+func (p *Planner) UnusedFacts(facts datasource.Facts) []result.Diagnostic {
+	return hclfile.Diagnostics(facts.Unmatched(func(dataSourceType string) (lacks bool) {
+		for _, installed := range p.Providers {
+			if installed.Schema.DataSource(dataSourceType) != nil {
+				return false
+			}
+			lacks = lacks || strings.HasPrefix(dataSourceType, installed.Schema.ProviderType()+"_")
+		}
+		return lacks
+	}))
+}

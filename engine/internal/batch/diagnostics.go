@@ -45,6 +45,7 @@ func (a *attempt) settle(diags terraform.Diagnostics) bool {
 		for _, b := range blamed {
 			switch {
 			case !d.IsError() && diags.HasErrors(): // it will come again
+			case !d.IsError() && strings.Contains(d.Address, shadow.Added): // such as of the deprecated attributes that an answer is given
 			case d.IsError() && notYetKnown.MatchString(d.Detail) && a.deferUnknown(b):
 				progressed = true
 			case d.IsError() && d.Summary == standin.CrashSummary && len(a.jobs) > 1:

@@ -156,10 +156,11 @@ func (facts Facts) NameModuleInstances() bool {
 	})
 }
 
-// Unmatched warns of each override_data for which For has met no block.
-func (facts Facts) Unmatched() (diags hcl.Diagnostics) {
+// Unmatched warns of each override_data for which For has met no block, and
+// of each mock_data whose provider is in use and lacks its type.
+func (facts Facts) Unmatched(lacks func(dataSourceType string) bool) (diags hcl.Diagnostics) {
 	for _, f := range facts {
-		if f.Target != nil && !f.matched {
+		if !f.matched && (f.Target != nil || lacks(f.Type)) {
 			diags = diags.Extend(hclfile.Warningf(f.Range, "No such data source", "Nothing that was previewed has %s, so these values were not used.", f))
 		}
 	}

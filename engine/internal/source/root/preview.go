@@ -24,7 +24,7 @@ func preview(ctx context.Context, t *source.Target, dir *workdir.Dir) (*result.D
 	dir.PlanBatch(ctx, []*batch.Job{job})
 	unit, more := source.Concluded(job, true)
 	if job.Planned != nil {
-		more.Add(hclfile.Diagnostics(job.Facts.Unmatched())...)
+		more.Add(dir.UnusedFacts(job.Facts)...)
 	}
 	if diags.Add(more...); t.Destroy {
 		diags.Add(source.DestroyNote(job.At.Locate(""), true))

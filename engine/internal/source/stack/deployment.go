@@ -12,7 +12,6 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/workdir"
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
@@ -142,7 +141,7 @@ func (d *deployment) add(diags ...result.Diagnostic) {
 func (d *deployment) finish() (*result.Deployment, source.Diagnostics) {
 	d.add(d.run.Diagnostics()...)
 	if d.target.Preview && !d.diags.Failed() {
-		d.add(hclfile.Diagnostics(d.facts.Unmatched())...)
+		d.add(d.dir.UnusedFacts(d.facts)...)
 	}
 	d.At, d.Providers, d.Modules, d.Removals = d.run.At, d.run.Providers, d.run.Modules, d.run.Removals
 	d.Variables = source.EncodeVariables(d.run.Variables())
