@@ -319,7 +319,7 @@ resource "terraform_data" "b" { input = data.aws_default_tags.asked.tags }
 {"data": {"aws_region": {"json": {}}}, "resource": {"terraform_data": {"c": {"input": "\"${data.aws_region.json.region}\""}}}}
 `, func(r *rootTest) {
 		r.target.Preview = true
-		r.expect(`:26} {"input":{}}`, `:29} {"input":{"Owner":"platform"}}`, `{"input":"\"eu-west-1\""}`, "!error ", "!sink_")
+		r.expect(` 26} {"input":{}}`, ` 29} {"input":{"Owner":"platform"}}`, `{"input":"\"eu-west-1\""}`, "!error ", "!sink_")
 	})
 }
 

@@ -52,11 +52,15 @@ func (a *attempt) ask(job *Job) func(*config.Tree, *config.Resource) (shadow.Que
 		if block.facts = job.Facts.For(job.Address, block.address); len(block.facts) == 0 && !datasource.Determined(declared.Type) {
 			return question, false
 		}
+		installed := a.Providers[module.ProviderSource(declared.Provider.Name)]
 		block.settings = sync.OnceValue(func() (s datasource.Settings) {
+			if installed != nil {
+				s.Version = installed.Version
+			}
 			s.Region, s.DefaultTags = settings().Of(module, declared)
 			return s
 		})
-		if installed := a.Providers[module.ProviderSource(declared.Provider.Name)]; installed != nil && installed.Schema.DataSource(declared.Type) != nil {
+		if installed != nil && installed.Schema.DataSource(declared.Type) != nil {
 			for name, attribute := range installed.Schema.DataSource(declared.Type).Block.Attributes {
 				if attribute.Computed && declared.Attribute(name) != nil {
 					question.MayBeNull = append(question.MayBeNull, name)

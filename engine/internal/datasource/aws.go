@@ -20,7 +20,7 @@ type partition struct {
 var partitions = []partition{
 	{"aws", "amazonaws.com", regions("us|eu|ap|sa|ca|me|af|il|mx"), nil},
 	{"aws-us-gov", "amazonaws.com", regions("us-gov"), nil},
-	{"aws-cn", "amazonaws.com.cn", regions("cn"), []string{"codedeploy", "elasticmapreduce", "logs"}},
+	{"aws-cn", "amazonaws.com.cn", regions("cn"), []string{"codedeploy", "ec2", "elasticmapreduce", "logs", "s3"}},
 	{"aws-iso", "c2s.ic.gov", regions("us-iso"), []string{"cloudhsm", "config", "logs", "workspaces"}},
 	{"aws-iso-b", "sc2s.sgov.gov", regions("us-isob"), []string{"dms", "logs"}},
 	{"aws-iso-e", "cloud.adc-e.uk", regions("eu-isoe"), nil},
@@ -106,6 +106,10 @@ func awsServicePrincipal(i Instance) map[string]cty.Value {
 	service, region := text(i.argument("service_name")), i.region("region")
 	p, ok := partitionOf(region)
 	if !ok || service == "" {
+		return nil
+	}
+	// Older providers differ on these two.
+	if p.id == "aws-cn" && (service == "ec2" || service == "s3") && !i.Settings().atLeast("6.46") {
 		return nil
 	}
 	suffix := "amazonaws.com"

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -24,6 +25,13 @@ type Settings struct {
 	Region string
 	// DefaultTags is a map of strings, and may be unknown in whole or in part.
 	DefaultTags cty.Value
+	// Version is the provider's.
+	Version string
+}
+
+func (s Settings) atLeast(oldest string) bool {
+	v, err := version.NewVersion(s.Version)
+	return err == nil && v.GreaterThanOrEqual(version.Must(version.NewVersion(oldest)))
 }
 
 // Determined reports whether the code alone may settle a type of data source.

@@ -49,6 +49,7 @@ func previewJob(ctx context.Context, t *source.Target, dir *workdir.Dir) (*batch
 	inputs, more := variables(t, tree.Module)
 	facts, unread := t.ReadFacts(t.Deployment)
 	more.Add(unread...)
+	dir.Subjects.Inputs, _ = inputsOf(t, tree.Module)
 	if err := dir.CopyModules(tree); err != nil {
 		more.Add(result.Errorf(start, "Cannot make a working copy", "%v", err))
 	}

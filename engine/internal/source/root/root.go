@@ -167,6 +167,7 @@ func (d Dir) Describe(p Prepared) subjects.Unit {
 	unit := d.Shared()
 	unit.Context, unit.Tree, unit.At = d.target.Context(""), p.Tree, Start(d.target, p.Tree.Module)
 	unit.Variables, unit.Workspace = p.Variables, p.Workspace
+	unit.Inputs, _ = inputsOf(d.target, p.Tree.Module) // Prepare has reported any errors
 	return unit
 }
 

@@ -17,11 +17,8 @@ import (
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
-// variables gives a plain root's variables their values as Terraform does,
-// converted and marked. Weakest first, they come from defaults, TF_VAR_, the
-// automatic tfvars files and the target's own. One in error is unknown.
-// Their secrets are recorded before anything can quote them.
-func variables(t *source.Target, module *config.Module) (map[string]cty.Value, source.Diagnostics) {
+// inputsOf lists what a plain root is given, weakest first: TF_VAR_, the automatic tfvars files and the target's own.
+func inputsOf(t *source.Target, module *config.Module) ([]config.Input, hcl.Diagnostics) {
 	inputs := config.EnvironmentInputs(t.Env)
 	var diags hcl.Diagnostics
 	for _, path := range module.VarFiles {
@@ -29,7 +26,13 @@ func variables(t *source.Target, module *config.Module) (map[string]cty.Value, s
 		inputs, diags = append(inputs, read...), diags.Extend(more)
 	}
 	overrides, more := t.Overrides()
-	inputs, diags = append(inputs, overrides...), diags.Extend(more)
+	return append(inputs, overrides...), diags.Extend(more)
+}
+
+// variables gives a plain root's variables their values as Terraform does, converted and marked.
+// One in error is unknown. Their secrets are recorded before anything can quote them.
+func variables(t *source.Target, module *config.Module) (map[string]cty.Value, source.Diagnostics) {
+	inputs, diags := inputsOf(t, module)
 	unread := diags.HasErrors()
 	diags = diags.Extend(config.CheckDeclared(inputs, module.Variables, hcl.Range{}))
 
