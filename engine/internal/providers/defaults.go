@@ -35,6 +35,7 @@ const entryDefaults = entryBuild + 1
 
 func (c defaultsCache) Read(resourceType string) []byte {
 	if entry := plugin.Message(c.cache.read(filepath.Join(c.folder, resourceType))); entry.Text(entryBuild) == c.build {
+		c.cache.markUsed(filepath.Join(c.folder, resourceType))
 		return entry.Get(entryDefaults)
 	}
 	return nil

@@ -18,13 +18,13 @@ func (c cache) markUsed(names ...string) {
 	}
 }
 
-// prune removes the versions and schemas that no run has used for some weeks.
+// prune removes the versions, schemas and defaults that no run has used for some weeks.
 func (c cache) prune(now time.Time) {
 	if c == "" {
 		return
 	}
 	// Below a provider's folder, which is its host, namespace and type.
-	for _, pattern := range []string{"providers/*/*/*/[0-9]*", "schemas/*/*/*/*", "providers/*/*/*/chosen/*"} {
+	for _, pattern := range []string{"providers/*/*/*/[0-9]*", "schemas/*/*/*/*", "defaults/*/*/*/*/*", "providers/*/*/*/chosen/*"} {
 		names, _ := fs.Glob(os.DirFS(string(c)), pattern)
 		for _, name := range names {
 			if info, err := os.Lstat(c.path(name)); err == nil && now.Sub(info.ModTime()) > unusedLifetime {
