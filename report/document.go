@@ -11,7 +11,8 @@ import (
 type tier int
 
 const (
-	tierVerdict tier = iota
+	tierDestroyed tier = iota
+	tierVerdict
 	tierNotes
 	tierUndecided
 	tierPartialUnits
@@ -43,6 +44,14 @@ type section struct {
 
 func (s *section) add(text string, t tier, depth, counts int) {
 	s.parts = append(s.parts, &part{text: text, tier: t, depth: depth, counts: counts})
+}
+
+// leading ranks the first few parts with the deletions, however many those are: a verdict needs its reason.
+func (s *section) leading() *section {
+	for _, p := range s.parts[:min(len(s.parts), inlineLimit)] {
+		p.tier, p.depth = tierDestroyed, openLimit
+	}
+	return s
 }
 
 // folded hides the section behind a summary, which holds no untrusted text.

@@ -18,7 +18,7 @@ const (
 	detailLimit  = 3000
 	// inlineLimit is how many instances an entry names.
 	inlineLimit = 3
-	// openLimit is the longest list of notes, deletions or units that is not folded away.
+	// openLimit is the longest list of notes, instances or units that is not folded away.
 	openLimit = 12
 )
 
@@ -34,12 +34,20 @@ func renderMarkdown(r *result.Result, opts Options) []byte {
 	p := page{Result: r, Options: opts, counts: Count(r), rules: rulesByName(r)}
 	by := byStanding(r)
 	notes, moreNotes := p.notes()
-	deletions, moreDeletions := p.deletions()
-	return fit(p.head(), slices.Concat(
-		titled("Could not be checked", p.errors(), p.findings(by[failed], tierVerdict)),
-		titled("Blocking", p.findings(by[blocking], tierVerdict)),
-		[]*section{deletions, moreDeletions},
+	destroyed, plans := planOf(r)
+	caution := []*section{p.destructions(destroyed)}
+	reasons := slices.Concat(
+		titled("Could not be checked", p.errors().leading(), p.findings(by[failed], tierVerdict).leading()),
+		titled("Blocking", p.findings(by[blocking], tierVerdict).leading()))
+	top := slices.Concat(caution, reasons)
+	// A list that cannot be folded must not bury the verdict's reasons.
+	if len(destroyed) > openPlanLimit {
+		top = slices.Concat(reasons, caution)
+	}
+	return fit(p.head(by[blocking]), slices.Concat(
+		top,
 		titled("Notes", notes, moreNotes),
+		titled("Plan", p.plan(plans)),
 		titled("Not blocking",
 			p.findings(by[undecided], tierUndecided).folded("❔ "+count(len(by[undecided]), "undecided check")+": the answer rests on a value that is not known yet"),
 			p.findings(by[advisory], tierAdvisory).folded("⚠️ "+count(len(by[advisory]), "warning")),
@@ -58,7 +66,7 @@ func titled(title string, sections ...*section) []*section {
 	return sections
 }
 
-func (p page) head() string {
+func (p page) head(blockers findings) string {
 	icon := "🛑"
 	switch p.Verdict {
 	case result.Pass:
@@ -77,8 +85,8 @@ func (p page) head() string {
 	if p.RunURL != "" {
 		run = markdown.Link("Log", p.RunURL)
 	}
-	return fmt.Sprintf("## %s %s: %s\n\n**%s.**\n\n%s\n", icon, prose(cmp.Or(p.Title, "stackgate"), nameLimit), verdictWords(p.Verdict),
-		capitalised(p.counts.summary()), join("<br>", join(" · ", commit, coverage(p.Result, p.counts), run), plan))
+	return fmt.Sprintf("## %s %s: %s\n\n**%s.**<br>%s\n\n%s\n", icon, prose(cmp.Or(p.Title, "stackgate"), nameLimit), verdictWords(p.Verdict),
+		capitalised(p.counts.summary()), p.nextStep(blockers), join("<br>", join(" · ", commit, coverage(p.Result, p.counts), run), plan))
 }
 
 func capitalised(s string) string {
@@ -99,9 +107,12 @@ func (p page) notes() (first, rest *section) {
 		severity result.Severity
 		icon     string
 	}{{result.SeverityWarning, "⚠️"}, {result.SeverityNote, "ℹ️"}} {
+		// Many notes of one kind must not hide the only one of another.
+		open, alike := 0, map[string]int{}
 		for i, same := range sameProblems(p.Diagnostics, kind.severity) {
-			if i < openLimit/2 {
-				first.add(p.problem(kind.icon, same), tierVerdict, i, len(same))
+			if alike[same[0].Summary]++; open < openLimit/2 && alike[same[0].Summary] <= inlineLimit {
+				first.add(p.problem(kind.icon, same), tierVerdict, open, len(same))
+				open++
 			} else {
 				rest.add(p.problem(kind.icon, same), tierNotes, i, len(same))
 			}
@@ -128,22 +139,6 @@ func splitDetail(detail string) (lead, block string) {
 	return strings.TrimSpace(lead), strings.TrimLeft(block, "\n")
 }
 
-func (p page) deletions() (first, rest *section) {
-	first = &section{noun: "deletion", open: "> [!CAUTION]\n> **This change destroys " + count(p.counts.Destroyed, "resource") + ".**\n"}
-	rest = &section{noun: "deletion"}
-	for _, u := range p.Units {
-		for _, d := range u.Deletions {
-			line := "- " + join(" in ", code(d.Address), code(scope(u.Target, u.Deployment, u.Component))) + " is **" + destroyedWord(d.Action) + "**\n"
-			if len(first.parts) < openLimit {
-				first.add("> "+line, tierVerdict, len(first.parts), 1)
-			} else {
-				rest.add(line, tierNotes, len(rest.parts), 1)
-			}
-		}
-	}
-	return first, rest.folded("🔥 " + labelled(len(rest.parts), "more destroyed"))
-}
-
 func (p page) place(file string, line int) string {
 	if file == "" || p.Link == nil {
 		return code(position(file, line))
@@ -152,8 +147,12 @@ func (p page) place(file string, line int) string {
 }
 
 func inline[T any](items []T, describe func(T) string) string {
+	return firstOf(items, inlineLimit, describe)
+}
+
+func firstOf[T any](items []T, limit int, describe func(T) string) string {
 	var names []string
-	for _, item := range items[:min(len(items), inlineLimit)] {
+	for _, item := range items[:min(len(items), limit)] {
 		names = append(names, describe(item))
 	}
 	return join(" and ", list(names...), labelled(len(items)-len(names), "more"))

@@ -13,21 +13,47 @@ import (
 // messagesPerEntry is how many different messages one line's entry shows.
 const messagesPerEntry = 5
 
-// findings lists findings by rule, with one entry for each line.
+// findings lists findings by what they wait for and by rule, with one entry for each line.
 func (p page) findings(all findings, t tier) *section {
 	s := &section{noun: "finding"}
-	rules := byRule(all)
-	slices.SortStableFunc(rules, func(a, b findings) int {
-		return one(b[0].Level == result.Mandatory) - one(a[0].Level == result.Mandatory)
-	})
-	for _, ofRule := range rules {
-		heading := p.ruleHeading(ofRule)
-		for depth, entry := range entries(ofRule) {
-			s.add(heading+p.entry(entry), t, depth, len(entry))
-			heading = ""
+	for _, same := range byCause(all) {
+		var heading string
+		if waits(same) {
+			heading = "\n#### ⏳ " + describeWait(same, code) + "\n\n" + settlement(p.Result, same, code) + "\n"
+		}
+		rules := byRule(same)
+		slices.SortStableFunc(rules, func(a, b findings) int { return weight(b[0]) - weight(a[0]) })
+		for _, ofRule := range rules {
+			heading += p.ruleHeading(ofRule)
+			for depth, entry := range entries(ofRule) {
+				s.add(heading+p.entry(entry)+p.fixes(entry), t, depth, len(entry))
+				heading = ""
+			}
 		}
 	}
 	return s
+}
+
+// weight puts mandatory rules first, and then the more severe.
+func weight(f *result.Finding) int {
+	severities := []result.RuleSeverity{"", result.Low, result.Medium, result.High, result.Critical}
+	return one(f.Level == result.Mandatory)*len(severities) + slices.Index(severities, f.Severity)
+}
+
+// fixes shows an entry's edits as diffs, inside its list item.
+func (p page) fixes(entry findings) string {
+	var b strings.Builder
+	all := fixesOf(entry)
+	for _, fix := range all[:min(len(all), messagesPerEntry)] {
+		b.WriteString("\n  " + join(" ", "Fix in "+p.place(fix.File, fix.StartLine)+".", FixWarning(fix)) + "\n")
+		for line := range strings.Lines(markdown.FenceAs("diff", strings.Join(diffLines(fix), "\n"))) {
+			b.WriteString("  " + line)
+		}
+	}
+	if left := len(all) - messagesPerEntry; left > 0 {
+		b.WriteString("\n  " + code("stackgate fix") + " makes these edits and " + labelled(left, "more") + ".\n")
+	}
+	return b.String()
 }
 
 // entries splits findings that have no line by their message instead.
@@ -53,6 +79,7 @@ func (p page) ruleHeading(ofRule findings) string {
 	if f.Blocking {
 		heading = join(" · ", heading, prose(string(f.Level), nameLimit))
 	}
+	heading = join(" · ", heading, prose(severityWords(f), nameLimit))
 	if fix := fixFor(rule, ofRule); fix != "" {
 		heading += "<br>Fix: " + markdown.TextWithCode(Plain(text.Clip(fix, messageLimit)))
 	}
@@ -93,7 +120,7 @@ func messageLines(same findings) string {
 // instances says once what they all share: the address, or the unit.
 func instances(same findings) string {
 	first := same[0]
-	what := func(f *result.Finding) string { return code(address(f)) }
+	what := func(f *result.Finding) string { return code(findingAddress(f)) }
 	where := func(f *result.Finding) string { return code(scope(f.Target, f.Deployment, f.Component)) }
 	why := func(f *result.Finding) string {
 		if text := remark(f); text != "" {

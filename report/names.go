@@ -31,14 +31,16 @@ func unitWords(u result.Unit) string {
 
 // subject names what a finding is about, and where that belongs.
 func subject(f *result.Finding) string {
-	return cmp.Or(join(" in ", address(f), scope(f.Target, f.Deployment, f.Component)), f.Target)
+	return cmp.Or(join(" in ", findingAddress(f), scope(f.Target, f.Deployment, f.Component)), f.Target)
 }
 
-func address(f *result.Finding) string {
-	if f.Deposed != "" {
-		return f.Address + " (deposed " + f.Deposed + ")"
+func findingAddress(f *result.Finding) string { return withDeposed(f.Address, f.Deposed) }
+
+func withDeposed(address, deposed string) string {
+	if deposed != "" {
+		return address + " (deposed " + deposed + ")"
 	}
-	return f.Address
+	return address
 }
 
 func position(file string, line int) string {
@@ -63,6 +65,13 @@ func remark(f *result.Finding) string {
 	return join("; ", fate, lifted)
 }
 
+func severityWords(f *result.Finding) string {
+	if f.Severity == "" {
+		return ""
+	}
+	return string(f.Severity) + " severity"
+}
+
 func destroyedWord(a result.Action) string {
 	if a == result.Replace {
 		return "replaced"
@@ -74,7 +83,7 @@ func unplanned(u result.Unit) bool {
 	return u.Status != result.Planned && u.Status != result.Deferred
 }
 
-const previewLimits = "A preview cannot see provider defaults and validation, data sources or replacements."
+const previewLimits = "A preview cannot see a provider's validation, what data sources would read, or replacements."
 
 // statusWords says how a unit was planned.
 func statusWords(u result.Unit) string {
@@ -110,11 +119,7 @@ func unitRemarks(u result.Unit) []string {
 		remarks = append(remarks, unitWords(u)+" was "+statusWords(u)+": "+text)
 	}
 	for _, d := range u.Deletions {
-		remarks = append(remarks, "DESTROYS "+describeDeletion(u, d))
+		remarks = append(remarks, "DESTROYS "+join(" in ", d.Address, scope(u.Target, u.Deployment, u.Component))+" ("+destroyedWord(d.Action)+")")
 	}
 	return remarks
-}
-
-func describeDeletion(u result.Unit, d result.Deletion) string {
-	return join(" in ", d.Address, scope(u.Target, u.Deployment, u.Component)) + " (" + destroyedWord(d.Action) + ")"
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -95,12 +96,20 @@ func everywhere(s string) *result.Result {
 	f := result.Finding{Rule: s, Level: result.Mandatory, Outcome: result.OutcomeDeny, Target: s, Deployment: s, Component: s,
 		Address: s, Deposed: s, Message: s, File: s, Line: 1, Excerpt: s}
 	blocks, waived, lifted := f, f, f
-	blocks.Blocking = true
+	blocks.Blocking, blocks.Severity, blocks.WaitsFor = true, result.RuleSeverity(s), &result.Addresses{s, "var." + s}
+	blocks.Fix = &result.Fix{File: s, StartLine: 1, EndLine: 1, Old: "old" + s, Text: s}
+	encoded, _ := json.Marshal(s)
+	quoted := string(encoded)
+	values := []result.ValueChange{value(s, quoted, quoted)}
 	waived.Waived, waived.WaiverReason = true, s
 	lifted.Override = &result.Override{By: s, Reason: s}
 	return finished(&result.Result{
 		Units: []result.Unit{{Target: s, Deployment: s, Component: s, Status: result.Deferred, Reason: s,
-			Deletions: []result.Deletion{{Address: s, Action: result.Delete}}}},
+			Deletions: []result.Deletion{{Address: s, Action: result.Replace}}, Outputs: []result.OutputChange{{Name: s, Action: result.Create}},
+			ResourceChanges: []result.ResourceChange{
+				{Address: s, Action: result.Replace, ReplaceBecause: []string{s}, Values: values},
+				{Address: s, Action: result.Update, Changed: []string{s}, MovedFrom: s, Values: values},
+			}}},
 		Findings:    []result.Finding{blocks, waived, lifted},
 		Diagnostics: []result.Diagnostic{{Severity: result.SeverityError, Summary: s, Detail: s, File: s, Line: 1, Target: s, Excerpt: s}},
 		Rules:       []result.Rule{{Name: s, Title: s, Description: s, Fix: s + " and more"}},

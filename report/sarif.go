@@ -98,10 +98,7 @@ func sarifResult(f *result.Finding, opts Options) *sarif.Result {
 
 // sarifFix gives no columns, so that the region is the whole lines, less the last line end.
 func sarifFix(fix *result.Fix, dir string) *sarif.Fix {
-	description := "Set the value that the rule asks for."
-	if fix.MayReplace {
-		description += " The resource exists, so this may replace it: read the next plan."
-	}
+	description := join(" ", "Set the value that the rule asks for.", FixWarning(fix))
 	replacement := sarif.NewReplacement().WithDeletedRegion(sarif.NewRegion().WithStartLine(fix.StartLine).WithEndLine(fix.EndLine)).
 		WithInsertedContent(sarif.NewArtifactContent().WithText(fix.Text))
 	return sarif.NewFix().WithDescription(sarifMessage(description)).

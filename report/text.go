@@ -42,19 +42,21 @@ func Diagnostics(w io.Writer, diags []result.Diagnostic, opts Options) error {
 // renderText ends with what matters most, since the end is what stays on the screen.
 func renderText(r *result.Result, opts Options) []byte {
 	t := terminal{colored: opts.Color}
-	by, rules := byStanding(r), rulesByName(r)
+	by := byStanding(r)
 	for _, s := range []standing{existing, waived, overridden} {
-		t.findings(by[s], rules, dim)
+		t.findings(r, by[s], dim)
 	}
-	t.findings(by[advisory], rules, yellow)
-	t.findings(by[undecided], rules, yellow)
+	t.findings(r, by[advisory], yellow)
+	t.findings(r, by[undecided], yellow)
 	t.problems(r.Diagnostics, result.SeverityNote, blue)
 	t.problems(r.Diagnostics, result.SeverityWarning, yellow)
-	t.findings(by[blocking], rules, red)
-	t.findings(by[failed], rules, red)
+	t.findings(r, by[blocking], red)
+	t.findings(r, by[failed], red)
 	t.problems(r.Diagnostics, result.SeverityError, red)
 	t.caveats(r.Units)
-	t.deletions(r.Units)
+	destroyed, plans := planOf(r)
+	t.destructions(destroyed, Count(r).Destroyed)
+	t.plan(plans)
 	if len(r.Units) > Count(r).Unplanned {
 		t.line("Plan: " + describeChanges(r.Changes) + ".")
 	}
@@ -118,10 +120,18 @@ func (t *terminal) note(name string, lines []string) {
 	}
 }
 
-func (t *terminal) findings(all findings, rules map[string]result.Rule, c color) {
-	for _, ofRule := range byRule(all) {
-		for _, entry := range byLine(ofRule) {
-			t.entry(entry, rules[entry[0].Rule], c)
+func (t *terminal) findings(r *result.Result, all findings, c color) {
+	rules := rulesByName(r)
+	for _, same := range byCause(all) {
+		if waits(same) {
+			t.open(c, "waiting", describeWait(same, Plain), result.Position{}, "")
+			t.note("to settle", []string{settlement(r, same, Plain)})
+			t.line("")
+		}
+		for _, ofRule := range byRule(same) {
+			for _, entry := range byLine(ofRule) {
+				t.entry(entry, rules[entry[0].Rule], c)
+			}
 		}
 	}
 }
@@ -135,14 +145,32 @@ func (t *terminal) entry(entry findings, rule result.Rule, c color) {
 	t.open(c, label(first)+"["+first.Rule+"]", heading, result.Position{File: first.File, Line: first.Line}, first.Excerpt)
 	t.messages(messages)
 	if rule.Title != "" {
-		t.note("rule", []string{Plain(rule.Title + " (" + string(first.Level) + ")")})
+		t.note("rule", []string{Plain(rule.Title + " (" + list(string(first.Level), severityWords(first)) + ")")})
 	} else if first.Level == result.Overridable {
 		t.note("level", []string{string(first.Level)})
 	}
 	if fix := fixFor(rule, entry); fix != "" {
 		t.note("fix", plainLines(fix))
 	}
+	t.edits(fixesOf(entry))
 	t.line("")
+}
+
+func (t *terminal) edits(fixes []*result.Fix) {
+	for i, fix := range fixes {
+		if i == textListLimit {
+			t.note("", []string{andMore(len(fixes) - i)})
+			return
+		}
+		lines := []string{Plain(position(fix.File, fix.StartLine)) + ", which stackgate fix makes"}
+		for _, line := range diffLines(fix) {
+			lines = append(lines, t.paint(map[byte]color{'-': red, '+': green, ' ': dim}[line[0]], line))
+		}
+		if warning := FixWarning(fix); warning != "" {
+			lines = append(lines, warning)
+		}
+		t.note("edit", lines)
+	}
 }
 
 // messages lists the instances of each message, unless the message has named its only one.
@@ -212,20 +240,6 @@ func unitLines(units []result.Unit) []string {
 		lines = append(lines, Plain(join(" / ", UnitName(same[0].Target, same[0].Deployment, ""), list(components...))))
 	}
 	return lines
-}
-
-// deletions are never cut short: the one left out could be the database.
-func (t *terminal) deletions(units []result.Unit) {
-	var lines []string
-	for _, u := range units {
-		for _, d := range u.Deletions {
-			lines = append(lines, t.paint(red, "  - ")+Plain(describeDeletion(u, d)))
-		}
-	}
-	if len(lines) > 0 {
-		t.line(t.paint(red, "DESTROYS "+count(len(lines), "resource")+":"))
-		t.line(strings.Join(lines, "\n") + "\n")
-	}
 }
 
 func shortList[T any](items []T, describe func(T) string) []string {

@@ -87,6 +87,8 @@ type Fix struct {
 	EndLine   int `json:"end_line"`
 	// Text is the new lines, joined by \n, with none at the end. The file keeps its own line ends.
 	Text string `json:"text"`
+	// Old is the lines that Text replaces, joined in the same way, for reports.
+	Old string `json:"-"`
 	// MayReplace is set when the resource exists, so that the edit could replace it.
 	MayReplace bool `json:"may_replace,omitempty"`
 }
