@@ -1,5 +1,5 @@
 name: stackgate
-description: A policy gate for Terraform Stacks, root modules and saved plans, with one comment and one check run.
+description: A policy gate for Terraform Stacks, root modules and saved plans, with one comment and one status.
 branding: {icon: shield, color: purple}
 
 # The program supplies the defaults. An input that may repeat takes one value on each line.
@@ -17,7 +17,7 @@ inputs:
   config:
     description: The settings file. Default is .stackgate.hcl.
   plan:
-    description: A saved plan to judge instead of planning.
+    description: Saved plans to judge instead of planning, one file or glob on each line.
   var:
     description: Root variables as NAME=VALUE, one on each line. They win over var-file.
   var-file:
@@ -28,8 +28,12 @@ inputs:
     description: If true, plan destruction.
   preview:
     description: If true, plan with stand-in providers and no credentials. Default is true for forks only.
+  facts:
+    description: Files that give a preview the values of data sources, one on each line. A pull request gets those of its base.
   terraform:
     description: The Terraform or OpenTofu to run. Default is the one on PATH, else a verified download.
+  terragrunt:
+    description: The Terragrunt to run. Default is the one on PATH.
   parallel:
     description: How many targets to plan at once.
   timeout:
@@ -39,13 +43,21 @@ inputs:
   changed-since:
     description: Check only what changes since this git ref can affect, or none for everything. Default on a pull request is its base.
   base:
-    description: Also plan this git ref, or none. Default on a pull request is its base, for stacks without state only.
+    description: Also plan this git ref, or none. Default on a pull request is its base.
   shard:
     description: Check only the part I/N, and post nothing. A job in merge mode posts the whole.
   on-unknown:
     description: Whether to warn or block when an answer depends on an unknown value. Default is warn, but block for forks.
   block-existing:
     description: If true, findings on untouched resources block too.
+  allow-touched:
+    description: If true, excuse an old finding on an updated resource when nothing that its rule reads has changed.
+  approved:
+    description: Reviewed results that must list every change, one file on each line, or auto for those of the pull requests that a push merged.
+  approved-workflow:
+    description: With approved set to auto, the file of the workflow that checks pull requests. Default is the running one.
+  show-values:
+    description: If true, show the old and new values of what changes.
   format:
     description: The format of the report in the log or in output. One of text, json, markdown, sarif and junit.
   output:
@@ -53,13 +65,13 @@ inputs:
   log-level:
     description: If debug, log each stage, child process and decision.
   mode:
-    description: One of check (the default), list, which only gives the matrix of shards, and merge, which publishes their results.
+    description: One of check (the default), audit, which judges what exists, list, which only gives the matrix of shards, and merge, which publishes their results.
   shards:
     description: In list mode, the most shards to divide the work into. Default is one for each deployment.
   results:
     description: In merge mode, the folder that holds the shards' result files.
   name:
-    description: The name of the check run. Give each gate of a repository its own. Default is stackgate.
+    description: The name of the commit status. Give each gate of a repository its own. Default is stackgate.
   working-directory:
     description: The directory that other paths start at. Default is the workspace.
   comment-author:
@@ -69,10 +81,12 @@ inputs:
   github-token:
     description: The token that fetches the base commit and posts the results. Terraform never gets it.
     default: ${{ github.token }}
+  teams-token:
+    description: A token that can read the organisation's members, for overrides by teams. It is used for nothing else.
 
 outputs:
   verdict:
-    description: One of pass, fail and error.
+    description: One of pass, fail and error, or empty for a pull request that is merged.
     value: ${{ steps.gate.outputs.verdict }}
   blocking:
     description: How many findings block.
@@ -111,7 +125,7 @@ runs:
 
     - id: program-cache
       if: steps.setup.outputs.restore == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.setup.outputs.bin }}
         key: ${{ steps.setup.outputs.program-key }}
@@ -124,10 +138,11 @@ runs:
         BIN: ${{ steps.setup.outputs.bin }}
         ORIGIN: ${{ steps.setup.outputs.origin }}
         REF: ${{ steps.setup.outputs.ref }}
-      run: bash "$ACTION_PATH/scripts/install-action" download "$BIN" "$ORIGIN" "$REF"
+        UPSTREAM: ${{ steps.setup.outputs.upstream }}
+      run: bash "$ACTION_PATH/scripts/install-action" download "$BIN" "$ORIGIN" "$REF" "$UPSTREAM"
 
     - if: steps.download.outputs.needs-go == 'true'
-      uses: actions/setup-go@v6
+      uses: actions/setup-go@924ae3a1cded613372ab5595356fb5720e22ba16 # v6.5.0
       with:
         go-version: stable
         cache: false
@@ -142,14 +157,14 @@ runs:
 
     # The program is saved before any code of the pull request has run.
     - if: steps.setup.outputs.save == 'true' && steps.program-cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.setup.outputs.bin }}
         key: ${{ steps.setup.outputs.program-key }}
 
     - id: provider-cache
       if: steps.setup.outputs.restore == 'true' && inputs.mode != 'list' && inputs.mode != 'merge'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.setup.outputs.cache }}
         key: ${{ steps.setup.outputs.provider-key }}
@@ -182,6 +197,12 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_ON_UNKNOWN: ${{ inputs.on-unknown }}
         INPUT_BLOCK_EXISTING: ${{ inputs.block-existing }}
+        INPUT_ALLOW_TOUCHED: ${{ inputs.allow-touched }}
+        INPUT_APPROVED: ${{ inputs.approved }}
+        INPUT_APPROVED_WORKFLOW: ${{ inputs.approved-workflow }}
+        INPUT_SHOW_VALUES: ${{ inputs.show-values }}
+        INPUT_FACTS: ${{ inputs.facts }}
+        INPUT_TERRAGRUNT: ${{ inputs.terragrunt }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_LOG_LEVEL: ${{ inputs.log-level }}
@@ -192,13 +213,14 @@ runs:
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_TEAMS_TOKEN: ${{ inputs.teams-token }}
       run: exec "$STACKGATE_BIN/stackgate" action
 
     - if: >-
         !cancelled() && steps.setup.outputs.save == 'true' && steps.provider-cache.outcome == 'success' &&
         steps.provider-cache.outputs.cache-hit != 'true' && steps.gate.outputs.verdict != 'error' &&
         steps.gate.outputs.matrix != '{"include":[]}'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.setup.outputs.cache }}
         key: ${{ steps.setup.outputs.provider-key }}

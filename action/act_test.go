@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -55,6 +56,8 @@ runs:
     - {shell: bash, run: exit 1}
 `
 
+var usedAction = regexp.MustCompile(`uses: actions/([\w-]+)[\w/]*@(\S+)`)
+
 // act runs the pull request's workflow on this machine, and returns its log.
 func (w *world) act() (string, error) {
 	t := w.t
@@ -69,14 +72,18 @@ func (w *world) act() (string, error) {
 	args := []string{w.event, "--workflows", workflowFile, "--eventpath", s.payload, "--platform", "ubuntu-latest=-self-hosted",
 		"--no-cache-server", "--no-skip-checkout", "--action-offline-mode", "--container-daemon-socket", "-", "--secret", "GITHUB_TOKEN=" + githubtest.Token,
 		"--local-repository", "stackgate/stackgate@v1=" + project}
-	for action, dir := range map[string]string{
-		"checkout@v5": "checkout", "upload-artifact@v4": "upload-artifact", "download-artifact@v5": "download-artifact", "cache@v4": "unused", "setup-go@v6": "unused",
-	} {
-		args = append(args, "--local-repository", "actions/"+action+"="+filepath.Join(others, dir))
+	args = append(args, "--local-repository", "actions/checkout@v5="+filepath.Join(others, "checkout"))
+	for _, use := range usedAction.FindAllStringSubmatch(read(t, "../action.yml")+read(t, "../.github/workflows/sharded.yml"), -1) {
+		dir := filepath.Join(others, use[1])
+		if _, err := os.Stat(dir); err != nil {
+			dir = filepath.Join(others, "unused")
+		}
+		args = append(args, "--local-repository", "actions/"+use[1]+"@"+use[2]+"="+dir)
 	}
 	for _, variable := range []string{
 		"GITHUB_SERVER_URL=" + w.URL, "GITHUB_API_URL=" + w.APIURL, "GITHUB_REPOSITORY=" + githubtest.Repository,
 		"CHECKOUT=" + s.workspace, "ARTIFACTS=" + t.TempDir(), "GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1], "GOPROXY=off",
+		"STACKGATE_RELEASES=" + w.URL + "/upstream",
 	} {
 		args = append(args, "--env", variable)
 	}

@@ -1,6 +1,6 @@
 // Package action is stackgate as a GitHub Action. It decides what to check and
 // which policies to trust from the event, runs the gate, and publishes one
-// verdict as a check run, a comment, a job summary, outputs and an exit code.
+// verdict as a status, a check run, a comment, a job summary, outputs and an exit code.
 package action
 
 import (
@@ -43,11 +43,15 @@ func Run(ctx context.Context, config Config) int {
 	in, inputsErr := readInputs(r, config.WorkDir)
 	e, eventErr := event.Read(r.Getenv)
 	client, clientErr := connect(r, in.token)
-	in.Options = withHost(in.Options, config, r, in.token)
+	teams, _ := connect(r, cmp.Or(in.teamsToken, in.token)) // It fails only as the other has.
+	in.Options = withHost(in.Options, config, r, in.token, in.teamsToken)
 	in.CI.Commit = e.Commit
 	place := publish.Place{
 		Runner: r, Stdout: config.Stdout, Event: e, Client: client, Name: in.name, CommentAuthor: in.commentAuthor,
 		Version: config.Version, IsShard: in.isShard(),
+	}
+	if e.Pull != nil && e.Pull.Merged {
+		return place.Merged(in.mode == modeList)
 	}
 	place.Checkout, in.Env = checkout.Open(in.Dir, in.Env, e.Server, in.token)
 	place.Values = in.Values
@@ -56,9 +60,10 @@ func Run(ctx context.Context, config Config) int {
 	}
 	ctx = debuglog.Start(ctx, in.LogLevel, in.Env, redact.New(in.Secrets).Text, in.Log)
 
-	found, err := judged{}, cmp.Or(inputsErr, eventErr, clientErr, e.Refusal())
+	reviews := trust.Reviews{Client: client, Teams: teams}
+	found, err := judged{event: e}, cmp.Or(inputsErr, eventErr, clientErr, e.Refusal())
 	if err == nil {
-		found, err = judge(ctx, in, e, client, place.Checkout)
+		found, err = judge(ctx, in, e, reviews, place.Checkout)
 	}
 	if err != nil {
 		stopped := result.Errorf(result.Position{}, "Nothing was checked", "%s.", text.Sentence(err))
@@ -74,9 +79,10 @@ func Run(ctx context.Context, config Config) int {
 	var amendment gate.Amendment
 	var reviewed, refreshed []result.Diagnostic
 	if e.CanAsk(client) {
-		amendment.Override, reviewed = trust.Reviews{Client: client, Pull: cmp.Or(found.pull, e.Pull), Setup: found.Setup}.Override(ctx, gate.Liftable(found.result))
+		reviews.Pull, reviews.Setup = found.event.Pull, found.Setup
+		amendment.Override, reviewed = reviews.Override(ctx, gate.Liftable(found.result))
 	}
-	place.Event, refreshed = e.Refreshed(ctx, client)
+	place.Event, refreshed = found.event.Refreshed(ctx, client)
 	amendment.Diagnostics = slices.Concat(found.Notes, reviewed, refreshed)
 	return place.Result(ctx, gate.Amend(place.Options, found.result, amendment))
 }
@@ -91,9 +97,9 @@ func connect(r *runner.Runner, token string) (*github.Client, error) {
 }
 
 // withHost gives the gate the runner's log, identity tokens and environment, less the job's own credentials.
-func withHost(o gate.Options, config Config, r *runner.Runner, token string) gate.Options {
+func withHost(o gate.Options, config Config, r *runner.Runner, token, teamsToken string) gate.Options {
 	o.Env, o.Secrets = config.Env, &result.Secrets{}
-	for _, secret := range []string{token, checkout.BasicAuth(token), r.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), r.Getenv("ACTIONS_RUNTIME_TOKEN")} {
+	for _, secret := range []string{token, checkout.BasicAuth(token), teamsToken, r.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), r.Getenv("ACTIONS_RUNTIME_TOKEN")} {
 		o.Secrets.Add(secret)
 		o.Env = without(o.Env, secret)
 	}

@@ -36,7 +36,7 @@ func TestNothingAffectedStillPostsAPass(t *testing.T) {
 	t.Parallel()
 	w := open(t, policies+root("app", "plain"), "-- README --\nWords.")
 	equal(t, "units", len(w.run(result.Pass).result.Units), 0)
-	w.run(result.Fail, "changed-since=none")
+	w.run(result.Fail, "changed-since=none", "base=none")
 	equal(t, "checks", w.checks(), "stackgate: success, stackgate: failure")
 }
 
@@ -76,7 +76,7 @@ func TestSlowRunLeavesANewerResultAlone(t *testing.T) {
 	w.push("change", root("app", "plain"))
 	w.run(result.Fail)
 	slow.run(result.Pass)
-	w.Faults = []*githubtest.Fault{{Path: "/pulls/7", Times: 1, Status: 404}}
+	w.Faults = []*githubtest.Fault{{Path: "/pulls/7", Times: 2, Status: 404}}
 	slower.run(result.Pass)
 	says(t, "comment", w.comment(), "Failed", w.Pull.Head.GetSHA()[:7])
 	equal(t, "the slow run's commit is the head", w.Checks[1].GetHeadSHA() == w.Pull.Head.GetSHA(), false)

@@ -52,7 +52,7 @@ func TestManyDeploymentsTakeFewRequests(t *testing.T) {
 	w.run(result.Fail)
 	equal(t, "the first deployment", w.Checks[1].GetName(), "stackgate / stack / prod")
 	says(t, "check", w.Checks[0].Output.GetSummary(), "28 of 42 deployments")
-	equal(t, "requests", len(w.Requests), 32)
+	equal(t, "requests", len(w.Requests), 34)
 }
 
 func TestFailingToPostKeepsTheVerdict(t *testing.T) {
@@ -63,7 +63,7 @@ func TestFailingToPostKeepsTheVerdict(t *testing.T) {
 	says(t, "summary", s.summary, "The check run could not be posted", "The comment could not be posted")
 	says(t, "log", s.log, "::error file=app/main.tf,line=2,")
 
-	w.Faults = []*githubtest.Fault{{Method: "POST", Path: "/comments", Times: 1, Status: 502, Landed: true}, {Method: "POST", Times: 1, Landed: true}}
+	w.Faults = []*githubtest.Fault{{Method: "POST", Path: "/comments", Times: 1, Status: 502, Landed: true}, {Method: "POST", Path: "/check-runs", Times: 1, Landed: true}}
 	says(t, "summary", w.run(result.Fail).summary, "!could not be posted")
 	says(t, "comment", w.comment(), "Failed")
 	equal(t, "checks", w.checks(), "stackgate: failure")

@@ -56,7 +56,9 @@ type world struct {
 	clone, ref string
 	env        []string
 	event      string
-	runs       int
+	// before is the branch's commit before a push.
+	before string
+	runs   int
 }
 
 // open commits base to main, and opens a pull request that makes the change.
@@ -64,6 +66,8 @@ type world struct {
 func open(t *testing.T, base, change string) *world {
 	t.Helper()
 	w := &world{t: t, Server: githubtest.New(t), clone: t.TempDir(), env: testenv.Env(t), event: "pull_request", ref: "refs/pull/7/merge"}
+	// The permissions are those of the first release's workflow, unless a test grants more.
+	w.Statusless = true
 	repo := &gh.Repository{FullName: gh.String(githubtest.Repository)}
 	w.Pull = &gh.PullRequest{
 		Number: gh.Int(githubtest.Number), Title: gh.String("A change"), User: &gh.User{Login: gh.String("author")},
@@ -153,8 +157,11 @@ func (w *world) start() *step {
 	w.git(s.workspace, "remote", "add", "origin", w.URL+"/"+githubtest.Repository+".git")
 	s.commit = w.git(s.workspace, "rev-parse", "HEAD")
 
-	var payload any = gh.PullRequestEvent{PullRequest: w.Pull}
-	if w.event == "merge_group" {
+	var payload any = map[string]any{"pull_request": w.PullJSON()}
+	switch w.event {
+	case "push":
+		payload = gh.PushEvent{Before: &w.before}
+	case "merge_group":
 		payload = gh.MergeGroupEvent{MergeGroup: &gh.MergeGroup{HeadSHA: &s.commit, BaseSHA: w.Pull.Base.SHA,
 			HeadRef: gh.String("refs/heads/gh-readonly-queue/main/pr-7-" + w.Pull.Base.GetSHA()), BaseRef: gh.String("refs/heads/main")}}
 	}
@@ -163,7 +170,7 @@ func (w *world) start() *step {
 	s.payload = filepath.Join(s.temp, "event.json")
 	must(w.t, os.WriteFile(s.payload, encoded, 0o600))
 	s.env = append(slices.Clone(w.env),
-		"GITHUB_EVENT_NAME="+w.event, "GITHUB_EVENT_PATH="+s.payload, "GITHUB_SHA="+s.commit, "GITHUB_RUN_ID="+strconv.Itoa(w.runs),
+		"GITHUB_EVENT_NAME="+w.event, "GITHUB_EVENT_PATH="+s.payload, "GITHUB_SHA="+s.commit, "GITHUB_REF="+w.ref, "GITHUB_RUN_ID="+strconv.Itoa(w.runs),
 		"GITHUB_REPOSITORY="+githubtest.Repository, "GITHUB_SERVER_URL="+w.URL, "GITHUB_API_URL="+w.APIURL,
 		"GITHUB_WORKFLOW_REF="+githubtest.Repository+"/"+workflowFile+"@"+w.ref, "GITHUB_WORKSPACE="+s.workspace, "RUNNER_TEMP="+s.temp,
 		"GITHUB_OUTPUT="+filepath.Join(s.temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(s.temp, "summary"), "INPUT_GITHUB-TOKEN="+githubtest.Token)
@@ -180,7 +187,7 @@ func (w *world) run(verdict result.Verdict, inputs ...string) *step {
 func (s *step) run(verdict result.Verdict, inputs ...string) *step {
 	t, w := s.w.t, s.w
 	t.Helper()
-	checksBefore, status := len(w.Checks), w.git(s.workspace, "status", "--porcelain", "--ignored")
+	checksBefore, statusesBefore, status := len(w.Checks), len(w.Statuses), w.git(s.workspace, "status", "--porcelain", "--ignored")
 	cmd := exec.CommandContext(t.Context(), stackgate, "action")
 	cmd.Dir, cmd.Env = s.workspace, s.env
 	for _, input := range inputs {
@@ -195,7 +202,7 @@ func (s *step) run(verdict result.Verdict, inputs ...string) *step {
 	if after := w.git(s.workspace, "status", "--porcelain", "--ignored"); after != status {
 		t.Errorf("the checkout changed: %s", after)
 	}
-	if slices.Contains(inputs, "mode=list") {
+	if slices.Contains(inputs, "mode=list") || w.Pull.MergedAt != nil && w.event != "push" {
 		return s
 	}
 	s.summary = read(t, filepath.Join(s.temp, "summary"))
@@ -203,6 +210,9 @@ func (s *step) run(verdict result.Verdict, inputs ...string) *step {
 	icon := map[result.Verdict]string{result.Pass: "## ✅", result.Fail: "## ❌", result.Error: "## 🛑"}[verdict]
 	if s.outputs["verdict"] != string(verdict) || s.result.Verdict != verdict || !strings.HasPrefix(s.summary, icon) {
 		t.Errorf("want %s; the output has %s, the result %s, and the summary %.60q", verdict, s.outputs["verdict"], s.result.Verdict, s.summary)
+	}
+	for _, status := range w.Statuses[statusesBefore:] {
+		equal(t, "status", status.State, map[result.Verdict]string{result.Pass: "success", result.Fail: "failure", result.Error: "error"}[verdict])
 	}
 	if len(w.Checks) > checksBefore {
 		check := w.Checks[checksBefore]

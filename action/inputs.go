@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -21,10 +22,14 @@ const (
 	modeCheck mode = "check"
 	modeList  mode = "list"
 	modeMerge mode = "merge"
+	modeAudit mode = "audit"
 )
 
 // none, as changed-since or base, turns off the Action's default for it.
 const none = "none"
+
+// auto, as approved, stands for the results of the pull requests that a push merged.
+const auto = "auto"
 
 // inputs are the Action's inputs, with their defaults.
 type inputs struct {
@@ -32,9 +37,13 @@ type inputs struct {
 	mode          mode
 	name          string
 	token         string
+	teamsToken    string
 	commentAuthor string
 	results       string
 	directory     string
+	// findsApproved is set when approved has auto, which is taken out of it.
+	findsApproved    bool
+	approvedWorkflow string
 	// wantsRealPlan is set when preview is false, and not merely left out.
 	wantsRealPlan bool
 }
@@ -46,9 +55,11 @@ func (in *inputs) flagSet() *pflag.FlagSet {
 	in.Bind(set, "shards")
 	set.StringArrayVar(&in.Paths, "path", nil, "")
 	in.mode = modeCheck
-	set.Var(choice.New(&in.mode, modeCheck, modeList, modeMerge), "mode", "")
+	set.Var(choice.New(&in.mode, modeCheck, modeList, modeMerge, modeAudit), "mode", "")
 	set.StringVar(&in.name, "name", "stackgate", "")
 	set.StringVar(&in.token, "github-token", "", "")
+	set.StringVar(&in.teamsToken, "teams-token", "", "")
+	set.StringVar(&in.approvedWorkflow, "approved-workflow", "", "")
 	set.StringVar(&in.commentAuthor, "comment-author", "", "")
 	set.StringVar(&in.results, "results", "", "")
 	set.StringVar(&in.directory, "working-directory", "", "")
@@ -75,12 +86,14 @@ func readInputs(r *runner.Runner, workDir string) (in inputs, _ error) {
 	in.token, in.wantsRealPlan = cmp.Or(in.token, r.Getenv("GITHUB_TOKEN")), !in.Preview && r.Input("preview") != ""
 	workspace := fspath.Abs(workDir, cmp.Or(r.Getenv("GITHUB_WORKSPACE"), "."))
 	in.Dir = fspath.Abs(workspace, in.directory)
-	for _, list := range [][]string{in.Policies, in.Data, in.Paths} {
+	in.findsApproved = slices.Contains(in.Approved, auto)
+	in.Approved = slices.DeleteFunc(in.Approved, func(name string) bool { return name == auto })
+	for _, list := range [][]string{in.Policies, in.Data, in.Facts, in.Approved, in.Paths} {
 		for i, name := range list {
 			list[i] = related(workspace, in.Dir, name)
 		}
 	}
-	for _, name := range []*string{&in.Config, &in.State, &in.Terraform} {
+	for _, name := range []*string{&in.Config, &in.State, &in.Terraform, &in.Terragrunt} {
 		*name = related(workspace, in.Dir, *name)
 	}
 	return in, errors.Join(errs...)
@@ -104,4 +117,6 @@ func hint(flag *pflag.Flag, err error) string {
 	return err.Error()
 }
 
-func (in *inputs) isShard() bool { return in.mode == modeCheck && in.Shard.Count > 0 }
+func (in *inputs) isShard() bool {
+	return (in.mode == modeCheck || in.mode == modeAudit) && in.Shard.Count > 0
+}

@@ -43,6 +43,22 @@ func TestCachesAreNotSavedUnderAnotherRef(t *testing.T) {
 	}
 }
 
+func TestActionFindsItselfByItsPath(t *testing.T) {
+	t.Parallel()
+	const ours, enterprise = "stackgate/stackgate", "https://git.example.com"
+	for _, tc := range []struct{ server, path, want string }{
+		{"https://github.com", "/w/_actions/" + ours + "/v1.2.3", "https://github.com/" + ours + " v1.2.3 "},
+		{"https://github.com", `D:\a\_actions\me\fork\topic\x`, "https://github.com/me/fork topic/x "},
+		{enterprise, "/w/_actions/" + ours + "/v1/", enterprise + "/" + ours + " v1 https://github.com/" + ours},
+		{enterprise, "/w/_actions/me/fork/v1", enterprise + "/me/fork v1 "},
+	} {
+		env := []string{"GITHUB_EVENT_NAME=push", "ACTION_REPOSITORY=outer/action", "ACTION_REF=v9", "GITHUB_SERVER_URL=" + tc.server, "ACTION_PATH=" + tc.path}
+		outputs, err := install(t, env, "locate")
+		must(t, err)
+		equal(t, tc.path, outputs["origin"]+" "+outputs["ref"]+" "+outputs["upstream"], tc.want)
+	}
+}
+
 // The release is of a program that only prints its version: the scripts are what is tested.
 func TestReleaseIsInstalledForItsRefs(t *testing.T) {
 	t.Parallel()
@@ -70,6 +86,11 @@ func TestReleaseIsInstalledForItsRefs(t *testing.T) {
 		version, _ := exec.Command(filepath.Join(poisoned, "stackgate")).CombinedOutput()
 		equal(t, ref, string(version), "v1.2.3")
 	}
+	bin := t.TempDir()
+	_, err := install(t, nil, "download", bin, origin.URL+"/without-releases", "v1", origin.URL)
+	must(t, err)
+	version, _ := exec.Command(filepath.Join(bin, "stackgate")).CombinedOutput()
+	equal(t, "the version from upstream", string(version), "v1.2.3")
 	for _, ref := range []string{"", "main", "v1.0.0", w.git(project, "rev-parse", "main")} {
 		outputs, err := install(t, nil, "download", t.TempDir(), origin.URL, ref)
 		must(t, err)

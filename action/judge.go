@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/stackgate/stackgate/action/github"
 	"github.com/stackgate/stackgate/action/internal/checkout"
 	"github.com/stackgate/stackgate/action/internal/event"
 	"github.com/stackgate/stackgate/action/internal/trust"
@@ -22,14 +21,18 @@ import (
 // judged is what the gate has said, before reviews are taken in.
 type judged struct {
 	trust.Gate
-	// pull is the pull request as policies saw it.
-	pull   *github.PullRequest
+	// event has the pull request as it was judged.
+	event  event.Event
 	result *result.Result
 	matrix gate.Matrix
 }
 
 // judge runs the gate in the inputs' mode. There is no result with an error, but there may be notes.
-func judge(ctx context.Context, in inputs, e event.Event, client *github.Client, c *checkout.Checkout) (found judged, err error) {
+func judge(ctx context.Context, in inputs, e event.Event, reviews trust.Reviews, c *checkout.Checkout) (found judged, err error) {
+	found.event = e
+	if in.mode == modeAudit && e.Pull != nil {
+		return found, errors.New("an audit judges what exists, so it cannot stand for the check of a pull request. Run it on a schedule")
+	}
 	scratch, err := os.MkdirTemp("", "stackgate-action-")
 	if err != nil {
 		return found, err
@@ -41,9 +44,13 @@ func judge(ctx context.Context, in inputs, e event.Event, client *github.Client,
 		ctx, cancel = context.WithTimeoutCause(ctx, in.Timeout, fmt.Errorf("the timeout of %s has passed", in.Timeout))
 		defer cancel()
 	}
-	e, notes := e.Completed(ctx, client)
+	e, notes := e.Completed(ctx, reviews.Client)
 	found.Gate, err = prepare(ctx, in, e, c, scratch)
-	found.pull, found.Notes = e.Pull, append(found.Notes, notes...)
+	found.event, found.Notes = e, append(found.Notes, notes...)
+	// A pull request's run is the review itself.
+	if err == nil && in.findsApproved && in.mode == modeCheck && e.Pull == nil {
+		err = found.Approve(ctx, trust.Push{Event: e, Checkout: c, Reviews: reviews, Gate: in.name, Workflow: in.approvedWorkflow}, scratch)
+	}
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return found, err
 	}
@@ -56,6 +63,8 @@ func judge(ctx context.Context, in inputs, e event.Event, client *github.Client,
 		found.matrix, found.result = gate.List(ctx, o, in.Shards)
 	case modeMerge:
 		found.result = merge(ctx, o, in.results)
+	case modeAudit:
+		found.result, _ = gate.Audit(ctx, o)
 	default:
 		if found.result, _ = gate.Check(ctx, o); found.AlsoOwn {
 			own, _ := gate.Check(ctx, found.Own())
@@ -72,17 +81,18 @@ func prepare(ctx context.Context, in inputs, e event.Event, c *checkout.Checkout
 	if err != nil || e.Pull == nil {
 		return trust.Gate{Options: o}, err
 	}
-	o.CI.PullRequest = &e.Pull.PullRequest
+	o.CI.PullRequest = new(e.Pull.PullRequest)
+	o.CI.PullRequest.Base = e.Pull.Destination()
 	g, err := trust.Base(ctx, o, c, e, scratch)
 	if err != nil {
 		return g, err
 	}
-	// By default, check what the pull request can affect, and find the deletes of stacks without state. A saved plan needs neither.
+	// By default, check what the pull request can affect, and plan its base to find deletes and old findings. A saved plan needs neither.
 	if len(in.Plans) == 0 && in.ChangedSince == "" {
 		g.Options.ChangedSince = g.Parting
 	}
 	if len(in.Plans) == 0 && in.Base == "" {
-		g.Options.CI.StatelessBase = g.Parting
+		g.Options.Base = g.Parting
 	}
 	// Once a maintainer has queued a fork's change, it is like any other.
 	if e.Pull.Fork && !e.Queued() {

@@ -125,3 +125,12 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 		t.Errorf("%v:\n%s", err, out)
 	}
 }
+
+func TestOtherActionsArePinnedToCommits(t *testing.T) {
+	files, _ := filepath.Glob("../.github/workflows/*")
+	for _, file := range append(files, "../action.yml") {
+		for _, use := range usedAction.FindAllStringSubmatch(read(t, file), -1) {
+			equal(t, file+": length of the ref of "+use[1], len(use[2]), 40)
+		}
+	}
+}

@@ -32,7 +32,7 @@ func TestShardsGiveOneCommentAndOneCheck(t *testing.T) {
 	t.Parallel()
 	w := open(t, policies+approvers+root("untouched", "plain"), root("a", "large")+root("b", "old")+root("c", "large"))
 	dir := w.runShards(result.Fail, result.Fail)
-	equal(t, "requests before the merge", len(w.Requests), 0)
+	says(t, "requests before the merge", strings.Join(w.Requests, "\n"), "!POST", "!PATCH")
 	merged := w.run(result.Fail, "mode=merge", "results="+dir)
 	equal(t, "checks", w.checks(), "stackgate: failure")
 	if diff := cmp.Diff(w.run(result.Fail).result, merged.result); diff != "" {

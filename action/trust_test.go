@@ -70,7 +70,7 @@ func TestFetchWorksInAnotherUsersCheckoutWithKeptCredentials(t *testing.T) {
 
 func TestFirstPullRequest(t *testing.T) {
 	t.Parallel()
-	w := open(t, root("app", "plain"), workflow+policies+approvers)
+	w := open(t, root("app", "fine"), root("app", "plain")+workflow+policies+approvers)
 	says(t, "summary", w.run(result.Fail).summary, "adds the gate", "Encrypt it.")
 	w.push("change", waiver)
 	w.run(result.Pass)
@@ -104,6 +104,7 @@ var overrideLine = regexp.MustCompile(`stackgate override [0-9a-f]{32}`)
 func TestOverrides(t *testing.T) {
 	t.Parallel()
 	w := open(t, policies+approvers, root("app", "large")+strings.Replace(approvers, "Lead", "friend", 1))
+	w.env = append(w.env, "INPUT_TEAMS-TOKEN="+githubtest.TeamsToken)
 	w.Members = map[string]string{"acme/platform/member": "active", "acme/platform/invited": "pending"}
 	w.run(result.Fail)
 	line := overrideLine.FindString(w.comment())
@@ -122,6 +123,7 @@ func TestOverrides(t *testing.T) {
 	says(t, "summary", w.run(result.Fail).summary, "author cannot", "by friend lifts nothing", "by invited lifts nothing", "no reason")
 
 	w.AddReview("member", "APPROVED", "`"+line+"`: Needed for the launch.")
+	says(t, "summary with the job's token alone", w.run(result.Fail, "teams-token=").summary, "teams-token")
 	s := w.run(result.Pass)
 	equal(t, "override", *s.result.Findings[0].Override, result.Override{By: "member", Reason: "Needed for the launch."})
 	says(t, "comment", w.comment(), "Overridden by member", "Needed for the launch.")
@@ -184,6 +186,7 @@ func TestSecretsAndCommandsReachNoOutput(t *testing.T) {
 	w := open(t, repeating+spy, secretive)
 	spyLog := filepath.Join(t.TempDir(), "env")
 	w.env = append(w.env, "SPY_LOG="+spyLog, "REGISTRY=https://me:"+githubtest.Token+"@127.0.0.1", "GITHUB_TOKEN="+githubtest.Token, "ACTIONS_RUNTIME_TOKEN=canaryRuntimeToken",
+		"INPUT_TEAMS_TOKEN="+githubtest.TeamsToken, "ELSEWHERE="+githubtest.TeamsToken,
 		"ACTIONS_ID_TOKEN_REQUEST_URL="+w.URL+"/oidc?api-version=2.0", "ACTIONS_ID_TOKEN_REQUEST_TOKEN="+githubtest.OIDCBearer)
 	s := w.start()
 	s.run(result.Fail, `var=hush=canary"quoted\<secret>`, "terraform="+filepath.Join(s.workspace, "spy"))
@@ -205,7 +208,7 @@ func TestSecretsAndCommandsReachNoOutput(t *testing.T) {
 		t.Errorf("a policy wrote a workflow command:\n%s", s.log)
 	}
 	basic := checkout.BasicAuth(githubtest.Token)
-	says(t, "Terraform's environment", read(t, spyLog), "SPY_LOG=", "!"+githubtest.Token, "!"+basic, "!"+githubtest.OIDCBearer, "!canaryRuntimeToken", "!GITHUB_OUTPUT")
+	says(t, "Terraform's environment", read(t, spyLog), "SPY_LOG=", "!"+githubtest.Token, "!"+basic, "!"+githubtest.OIDCBearer, "!canaryRuntimeToken", "!"+githubtest.TeamsToken, "!GITHUB_OUTPUT")
 	says(t, "git's configuration", read(t, filepath.Join(s.workspace, ".git", "config")), "!"+githubtest.Token, "!"+basic)
 }
 

@@ -12,7 +12,7 @@ import (
 
 const (
 	// excusable passes anything once the data or another package says so.
-	excusable = "\n-- policy/excusable.rego --\npackage stackgate.resource.excusable\n\ndeny contains \"Denied.\" if not data.excuse\n"
+	excusable = "\n-- policy/excusable.rego --\npackage stackgate.resource.excusable\n\ndefault excused := false\n\nexcused := data.excuse\n\ndeny contains \"Denied.\" if not excused\n"
 	excuse    = "package excuse\n\nall := true\n"
 	keeping   = "\n-- policy/keep.rego --\n# METADATA\n# custom:\n#   actions: [delete]\npackage stackgate.resource.keep\n\ndeny contains \"Keep it.\"\n"
 )
@@ -61,7 +61,7 @@ func TestLinksLeadNowhereNew(t *testing.T) {
 	linked := filepath.Join(s.temp, "workspace")
 	must(t, os.Symlink(s.workspace, linked))
 	s.env = append(s.env, "GITHUB_WORKSPACE="+linked)
-	s.run(result.Fail, "policy="+filepath.Join(linked, "policy"))
+	s.run(result.Fail, "policy="+filepath.Join(linked, "policy"), "block-existing=true")
 
 	w.push("change", "-- app -> other --")
 	for _, input := range []string{"path=app", "working-directory=app"} {

@@ -79,7 +79,11 @@ func (c Counts) summary() string {
 }
 
 func coverage(r *result.Result, c Counts) string {
-	text := fmt.Sprintf("Judged %s and %s in %s",
+	judged := "Judged"
+	if r.Audit {
+		judged = "Audited"
+	}
+	text := fmt.Sprintf("%s %s and %s in %s", judged,
 		count(r.Evaluated.Resources, "resource"), count(r.Evaluated.Providers, "provider"), count(len(r.Units), "unit"))
 	if r.Evaluated == (result.Evaluated{}) {
 		// One deployment's share of a result has no such counts, and an empty run has no use for them.

@@ -79,7 +79,7 @@ func (p page) head(blockers findings) string {
 	if p.Commit != "" {
 		commit = "Commit " + code(p.Commit[:min(len(p.Commit), 7)])
 	}
-	if len(p.Units) > p.counts.Unplanned {
+	if !p.Audit && len(p.Units) > p.counts.Unplanned {
 		plan = "Plan: " + describeChanges(p.Changes)
 	}
 	if p.RunURL != "" {

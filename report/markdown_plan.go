@@ -79,7 +79,7 @@ func (p page) nextStep(blockers findings) string {
 		step = "Nothing blocks, but look over the undecided checks."
 	case p.Verdict == result.Pass:
 		step = "Nothing blocks."
-	case rest == 0:
+	case rest == 0 || p.Audit:
 		step = "Fix what is listed under Blocking."
 	default:
 		step = "Fix what is listed under Blocking; a review can lift " + labelled(rest, "of those findings") + " instead."

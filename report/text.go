@@ -57,7 +57,7 @@ func renderText(r *result.Result, opts Options) []byte {
 	destroyed, plans := planOf(r)
 	t.destructions(destroyed, Count(r).Destroyed)
 	t.plan(plans)
-	if len(r.Units) > Count(r).Unplanned {
+	if !r.Audit && len(r.Units) > Count(r).Unplanned {
 		t.line("Plan: " + describeChanges(r.Changes) + ".")
 	}
 	verdict := red

@@ -1,5 +1,5 @@
 # A reusable workflow that spreads one gate over many runners, and still gives
-# one comment and one check run. docs/action.md shows how to call it.
+# one comment and one status. docs/action.md shows how to call it.
 name: sharded
 
 on:
@@ -22,7 +22,7 @@ on:
         description: As for the Action.
         type: string
       name:
-        description: The name of the check run.
+        description: The name of the commit status.
         type: string
         default: stackgate
       runs-on:
@@ -30,11 +30,14 @@ on:
         type: string
         default: ubuntu-latest
       setup:
-        description: Bash to run before each shard plans, to install tools or sign in to a cloud.
+        description: Bash to run before each shard plans, to install tools or sign in to a cloud. It is skipped for a fork, which gets no secrets.
         type: string
     secrets:
       setup-secret:
         description: Given to setup as SETUP_SECRET.
+        required: false
+      teams-token:
+        description: As for the Action.
         required: false
     outputs:
       verdict:
@@ -47,7 +50,7 @@ jobs:
     outputs:
       matrix: ${{ steps.list.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           persist-credentials: false
       - id: list
@@ -71,10 +74,12 @@ jobs:
       matrix:
         include: ${{ fromJSON(needs.list.outputs.matrix).include }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           persist-credentials: false
-      - if: inputs.setup != ''
+      - if: >-
+          inputs.setup != '' && (!github.event.pull_request || inputs.preview == 'false' ||
+          github.event.pull_request.head.repo.full_name == github.repository)
         name: Set up
         shell: bash
         env:
@@ -97,7 +102,9 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
         run: echo "number=${SHARD%/*}" >>"$GITHUB_OUTPUT"
-      - uses: actions/upload-artifact@v4
+      # A merged pull request has no result. Any other that is missing, the last job reports.
+      - if: steps.check.outputs.result-file != ''
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: ${{ inputs.name }}.shard.${{ steps.artifact.outputs.number }}
           path: ${{ steps.check.outputs.result-file }}
@@ -113,10 +120,10 @@ jobs:
     outputs:
       verdict: ${{ steps.merge.outputs.verdict }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         # The next step reports what is missing.
         continue-on-error: true
         with:
@@ -131,3 +138,12 @@ jobs:
           policy: ${{ inputs.policy }}
           config: ${{ inputs.config }}
           preview: ${{ inputs.preview }}
+          teams-token: ${{ secrets.teams-token }}
+      # What a push with `approved: auto` looks for.
+      - if: ${{ !cancelled() && github.event.pull_request && steps.merge.outputs.verdict == 'pass' }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: ${{ inputs.name }}-result
+          path: ${{ steps.merge.outputs.result-file }}
+          overwrite: true

@@ -1,11 +1,12 @@
-// Package github is the Action's side of GitHub's REST API: one comment, check
-// runs and reviews. Calls are retried within a bound, and a retry never posts twice.
+// Package github is the Action's side of GitHub's REST API: one comment, statuses, check
+// runs, reviews and artifacts. Calls are retried within a bound, and a retry never posts twice.
 package github
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -49,7 +50,9 @@ type Client struct {
 	sleep  func(context.Context, time.Duration) error
 	waited time.Duration
 	writes int
-	gaveUp bool
+	// requests counts every attempt.
+	requests int
+	gaveUp   bool
 }
 
 // New makes a Client.
@@ -71,9 +74,29 @@ func Forbidden(err error) bool {
 	return status(err) == http.StatusForbidden && !limited
 }
 
+// Requests is how many requests the client has made.
+func (c *Client) Requests() int { return c.requests }
+
+// get reads what go-github has no call or no field for. The path follows the repository's.
+func (c *Client) get(ctx context.Context, path string, into any) error {
+	return c.retry(ctx, func() error {
+		api := c.api()
+		req, err := api.NewRequest(http.MethodGet, c.path(path), nil)
+		if err == nil {
+			_, err = api.Do(ctx, req, into)
+		}
+		return err
+	})
+}
+
+func (c *Client) repository() string { return c.owner + "/" + c.repo }
+
+func (c *Client) path(rest string) string { return "repos/" + c.repository() + "/" + rest }
+
 // api is new for each request, because go-github remembers a rate limit and
 // would refuse the retry without asking GitHub.
 func (c *Client) api() *gh.Client {
+	c.requests++
 	api := gh.NewClient(&http.Client{Timeout: requestTimeout}).WithAuthToken(c.token)
 	api.BaseURL, api.UserAgent = c.base, "stackgate"
 	return api
@@ -168,18 +191,25 @@ func status(err error) int {
 
 // allPages reads a whole list.
 func allPages[T any](page func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
-	var all []T
-	for opts := (gh.ListOptions{PerPage: pageSize}); ; {
+	all, _, err := firstPages(math.MaxInt, page)
+	return all, err
+}
+
+// firstPages reads at most limit pages of a list, and reports whether that was all of it.
+func firstPages[T any](limit int, page func(gh.ListOptions) ([]T, *gh.Response, error)) (all []T, whole bool, err error) {
+	opts := gh.ListOptions{PerPage: pageSize}
+	for range limit {
 		items, resp, err := page(opts)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		all = append(all, items...)
 		if resp.NextPage <= opts.Page {
-			return all, nil
+			return all, true, nil
 		}
 		opts.Page = resp.NextPage
 	}
+	return all, false, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

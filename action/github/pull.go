@@ -1,11 +1,14 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -16,25 +19,51 @@ import (
 type PullRequest struct {
 	result.PullRequest
 	HeadCommit, BaseCommit string
+	// StackBase is where the stack goes that the pull request is in. It is zero outside a stack.
+	StackBase Branch
+	Merged    bool
+	MergedAt  time.Time
+}
+
+// Branch is a branch at a commit.
+type Branch struct {
+	Name   string `json:"ref"`
+	Commit string `json:"sha"`
+}
+
+// Destination is the branch that the pull request's checks count for.
+func (p *PullRequest) Destination() string { return cmp.Or(p.StackBase.Name, p.Base) }
+
+// pullJSON adds the field that go-github lacks.
+type pullJSON struct {
+	gh.PullRequest
+	Stack struct {
+		Base Branch `json:"base"`
+	} `json:"stack"`
 }
 
 // ParsePullRequest reads a pull request of the repository owner/name from an event's payload.
 func ParsePullRequest(data []byte, repository string) (*PullRequest, error) {
-	var pr gh.PullRequest
+	var pr pullJSON
 	err := json.Unmarshal(data, &pr)
-	return convert(&pr, repository), err
+	return pr.convert(repository), err
 }
 
-func convert(pr *gh.PullRequest, repository string) *PullRequest {
+func (pr *pullJSON) convert(repository string) *PullRequest {
 	head, base := pr.GetHead(), pr.GetBase()
 	labels := []string{}
 	for _, label := range pr.Labels {
 		labels = append(labels, label.GetName())
 	}
-	return &PullRequest{HeadCommit: head.GetSHA(), BaseCommit: base.GetSHA(), PullRequest: result.PullRequest{
-		Number: pr.GetNumber(), Title: pr.GetTitle(), Author: pr.GetUser().GetLogin(),
-		Base: base.GetRef(), Head: head.GetRef(), Labels: labels, Draft: pr.GetDraft(), Fork: isFork(head.GetRepo(), repository),
-	}}
+	return &PullRequest{
+		PullRequest: result.PullRequest{
+			Number: pr.GetNumber(), Title: pr.GetTitle(), Author: pr.GetUser().GetLogin(),
+			Base: base.GetRef(), Head: head.GetRef(), Labels: labels, Draft: pr.GetDraft(), Fork: isFork(head.GetRepo(), repository),
+		},
+		HeadCommit: head.GetSHA(), BaseCommit: base.GetSHA(), StackBase: pr.Stack.Base,
+		// Lists, and the events of reviews, have only the time.
+		Merged: pr.GetMerged() || pr.MergedAt != nil, MergedAt: pr.GetMergedAt().Time,
+	}
 }
 
 // isFork goes by name where it can, since the "fork" field is true for every
@@ -48,15 +77,23 @@ func isFork(head *gh.Repository, repository string) bool {
 
 // PullRequest reads a pull request as it is now.
 func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, error) {
-	var pr *gh.PullRequest
-	err := c.retry(ctx, func() (err error) {
-		pr, _, err = c.api().PullRequests.Get(ctx, c.owner, c.repo, number)
-		return err
-	})
-	if err != nil {
+	var pr pullJSON
+	if err := c.get(ctx, fmt.Sprint("pulls/", number), &pr); err != nil {
 		return nil, err
 	}
-	return convert(pr, c.owner+"/"+c.repo), nil
+	return pr.convert(c.repository()), nil
+}
+
+// MergedWith returns the merged pull requests that brought a commit.
+func (c *Client) MergedWith(ctx context.Context, commit string) (merged []*PullRequest, err error) {
+	var all []pullJSON
+	err = c.get(ctx, fmt.Sprintf("commits/%s/pulls?per_page=%d", commit, pageSize), &all)
+	for i := range all {
+		if pull := all[i].convert(c.repository()); pull.Merged {
+			merged = append(merged, pull)
+		}
+	}
+	return merged, err
 }
 
 // Approval is an approving review.

@@ -141,6 +141,21 @@ func (c *Checkout) Parents(ctx context.Context, commit string) ([]string, error)
 	return parents, err
 }
 
+// Since lists a commit and its first parents, down to an earlier one and without it.
+// It is false if that commit is not within limit steps, as after a force push.
+func (c *Checkout) Since(ctx context.Context, earlier, commit string, limit int) ([]string, bool) {
+	for fetched := false; ; fetched = true {
+		out, _ := c.Run(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(limit+1), "--end-of-options", commit, "--")
+		commits := strings.Fields(out)
+		if i := slices.Index(commits, earlier); i >= 0 {
+			return commits[:i], true
+		}
+		if fetched || c.fetch(ctx, "--depth="+strconv.Itoa(limit+1), commit) != nil {
+			return nil, false
+		}
+	}
+}
+
 // Contains reports whether a commit is in the history of a ref.
 func (c *Checkout) Contains(ctx context.Context, ref, commit string) bool {
 	_, err := c.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, ref)

@@ -28,6 +28,8 @@ type Event struct {
 	Workflow string
 	// Commit is what the check run belongs to.
 	Commit string
+	// Branch is that of a run outside pull requests. Before is its commit before a push.
+	Branch, Before string
 	// Pull is nil for a run on a branch, which trusts the branch's own policies.
 	// In a merge queue its commits are the queue's.
 	Pull *github.PullRequest
@@ -51,7 +53,10 @@ func Read(getenv func(string) string) (Event, error) {
 		e.Workflow, _, _ = strings.Cut(ref, "@")
 	}
 	if !strings.HasPrefix(e.Name, "pull_request") && !e.Queued() {
-		e.Commit = getenv("GITHUB_SHA")
+		e.Commit, e.Branch = getenv("GITHUB_SHA"), strings.TrimPrefix(getenv("GITHUB_REF"), "refs/heads/")
+		// Without the payload a push counts as its last commit alone, which approves less.
+		p, _ := readPayload(getenv("GITHUB_EVENT_PATH"))
+		e.Branch, e.Before = cmp.Or(e.Branch, strings.TrimPrefix(p.Ref, "refs/heads/")), p.Before
 		return e, nil
 	}
 	pull, err := e.readPull(getenv("GITHUB_EVENT_PATH"))
@@ -62,16 +67,24 @@ func Read(getenv func(string) string) (Event, error) {
 	return e, nil
 }
 
-func (e Event) readPull(file string) (*github.PullRequest, error) {
-	var payload struct {
-		Pull  json.RawMessage `json:"pull_request"`
-		Group mergeGroup      `json:"merge_group"`
-	}
+type payload struct {
+	Pull   json.RawMessage `json:"pull_request"`
+	Group  mergeGroup      `json:"merge_group"`
+	Ref    string          `json:"ref"`
+	Before string          `json:"before"`
+}
+
+func readPayload(file string) (p payload, err error) {
 	data, err := text.ReadFile(file, payloadLimit)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = json.Unmarshal(data, &p)
 	}
-	if err := json.Unmarshal(data, &payload); err != nil {
+	return p, err
+}
+
+func (e Event) readPull(file string) (*github.PullRequest, error) {
+	payload, err := readPayload(file)
+	if err != nil {
 		return nil, err
 	}
 	pull := payload.Group.pull()

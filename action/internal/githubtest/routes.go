@@ -20,7 +20,17 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /user", s.user)
 	mux.HandleFunc("GET /orgs/{org}/teams/{slug}/memberships/{user}", s.membership)
-	mux.HandleFunc("GET "+repo+"/pulls/"+number, func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.Pull) })
+	mux.HandleFunc("GET "+repo+"/pulls/"+number, func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.PullJSON()) })
+	mux.HandleFunc("GET "+repo+"/pulls/"+number+"/files", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, page(w, r, s.files())) })
+	mux.HandleFunc("GET "+repo+"/pulls/"+number+"/comments", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, page(w, r, s.ReviewComments)) })
+	mux.HandleFunc("POST "+repo+"/pulls/"+number+"/reviews", s.createReview)
+	mux.HandleFunc("POST "+repo+"/statuses/{sha}", s.createStatus)
+	mux.HandleFunc("GET "+repo+"/commits/{sha}/pulls", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, http.StatusOK, page(w, r, s.PullsOf[r.PathValue("sha")]))
+	})
+	mux.HandleFunc("GET "+repo+"/actions/runs", s.listRuns)
+	mux.HandleFunc("GET "+repo+"/actions/runs/{id}/artifacts", s.listArtifacts)
+	mux.HandleFunc("GET "+repo+"/actions/artifacts/{id}/zip", s.redirectToArchive)
 	mux.HandleFunc("GET "+repo+"/pulls/"+number+"/reviews", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, page(w, r, s.Reviews)) })
 	mux.HandleFunc("GET "+repo+"/issues/"+number+"/comments", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, page(w, r, s.Comments)) })
 	mux.HandleFunc("POST "+repo+"/issues/"+number+"/comments", s.putComment)
@@ -64,9 +74,10 @@ func (s *Server) user(w http.ResponseWriter, _ *http.Request) {
 	reply(w, http.StatusOK, gh.User{Login: &s.Login})
 }
 
+// membership hides every team from the job's token.
 func (s *Server) membership(w http.ResponseWriter, r *http.Request) {
 	state, ok := s.Members[r.PathValue("org")+"/"+r.PathValue("slug")+"/"+r.PathValue("user")]
-	if !ok {
+	if !ok || r.Header.Get("Authorization") == "Bearer "+Token && s.Login == ActionsUser {
 		refuse(w, http.StatusNotFound, "Not Found")
 		return
 	}

@@ -22,6 +22,7 @@ const (
 	Repository  = "acme/infra"
 	Number      = 7
 	Token       = "ghs_canaryRepositoryToken"
+	TeamsToken  = "ghp_canaryPersonalToken"
 	OIDCBearer  = "canaryOidcRequestBearer"
 	OIDCPrefix  = "canaryIdentityToken."
 	ActionsUser = "github-actions[bot]"
@@ -40,6 +41,8 @@ type Server struct {
 	Login string
 	// ReadOnly is the token of a fork.
 	ReadOnly bool
+	// Statusless is the token of a workflow that does not grant statuses: write.
+	Statusless bool
 	// Terse leaves external ids and counts of annotations out of lists of check runs.
 	Terse bool
 
@@ -47,6 +50,14 @@ type Server struct {
 	Reviews  []*gh.PullRequestReview
 	Comments []*gh.IssueComment
 	Checks   []*gh.CheckRun
+	Statuses []Status
+	// ReviewComments are those on lines.
+	ReviewComments []*gh.PullRequestComment
+	// StackBase is set while the pull request is in a stack.
+	StackBase *gh.PullRequestBranch
+	// PullsOf lists the pull requests that hold a commit, merged or not.
+	PullsOf map[string][]*gh.PullRequest
+	Runs    []*Run
 	// Members maps "org/slug/user" to the state of the membership.
 	Members map[string]string
 
@@ -58,6 +69,15 @@ type Server struct {
 	t      testing.TB
 	mu     sync.Mutex
 	writes int
+}
+
+// Status is a commit status.
+type Status struct {
+	Commit      string `json:"-"`
+	State       string `json:"state"`
+	Context     string `json:"context"`
+	Description string `json:"description"`
+	URL         string `json:"target_url"`
 }
 
 // Fault spoils the answer to some requests.
@@ -80,6 +100,7 @@ func New(t testing.TB) *Server {
 	s := &Server{t: t, Login: ActionsUser, GitRoot: t.TempDir()}
 	mux := http.NewServeMux()
 	mux.Handle(api+"/", http.StripPrefix(api, s.guard(s.routes())))
+	mux.HandleFunc("GET /store/{id}", s.store)
 	mux.HandleFunc("GET /oidc", s.identityToken)
 	mux.HandleFunc("/"+Repository+".git/", s.git)
 	mux.Handle("/", http.FileServer(http.Dir(s.GitRoot)))
@@ -98,10 +119,13 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		if write {
 			s.writes++
 		}
+		personal := r.Header.Get("Authorization") == "Bearer "+TeamsToken
 		switch fault := s.fault(r); {
-		case r.Header.Get("Authorization") != "Bearer "+Token:
+		case personal && !strings.HasPrefix(r.URL.Path, "/orgs/"):
+			refuse(w, http.StatusForbidden, "Resource not accessible by personal access token")
+		case !personal && r.Header.Get("Authorization") != "Bearer "+Token:
 			refuse(w, http.StatusUnauthorized, "Bad credentials")
-		case write && s.ReadOnly:
+		case write && s.ReadOnly, s.Statusless && strings.Contains(r.URL.Path, "/statuses/"):
 			refuse(w, http.StatusForbidden, "Resource not accessible by integration")
 		case write && s.writes > writesPerMinute:
 			s.t.Errorf("more than %d writes", writesPerMinute)

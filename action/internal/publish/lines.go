@@ -98,6 +98,16 @@ func (m *lineMap) locate(file string, line int) (path string, shown int, exact b
 	return path, line, true
 }
 
+// span is locate for lines that must all be the same in the shown commit, with nothing between them.
+func (m *lineMap) span(file string, first, last int) (path string, start int, exact bool) {
+	path, start, exact = m.locate(file, first)
+	for line := first + 1; exact && line <= last; line++ {
+		_, shown, same := m.locate(file, line)
+		exact = same && shown-start == line-first
+	}
+	return path, start, exact
+}
+
 func (m *lineMap) link(file string, line int) string {
 	path, shown, exact := m.locate(file, line)
 	commit := m.shown

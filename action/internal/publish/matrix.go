@@ -26,6 +26,18 @@ func (p Place) Matrix(matrix gate.Matrix, r *result.Result) int {
 	return r.Verdict.ExitCode()
 }
 
+// Merged is all that a run for a merged pull request does. Its checkout is the base branch, and what was posted must stay.
+func (p Place) Merged(wantsMatrix bool) int {
+	_, _ = fmt.Fprintln(p.Stdout, "The pull request is merged, so there is nothing to check.")
+	if wantsMatrix {
+		return p.Matrix(gate.Matrix{}, &result.Result{Verdict: result.Pass})
+	}
+	if err := p.Runner.SetOutput("matrix", encodeMatrix(checked(&result.Result{}))); err != nil {
+		return result.Error.ExitCode()
+	}
+	return 0
+}
+
 // checked lists the targets and deployments of a result, for later jobs to work through.
 func checked(r *result.Result) gate.Matrix {
 	entries := []gate.Entry{}

@@ -12,17 +12,20 @@ import (
 	"github.com/stackgate/stackgate/report"
 )
 
-// A repository's workflows share 1,000 requests an hour, so one run spends about
-// checkRequests of them on check runs, however much it has found.
+// A repository's workflows share 1,000 requests an hour, so one run makes at most
+// runRequests, however much it has found. Check runs get what the rest leaves.
 const (
-	checkRequests      = 32
+	runRequests        = 40
+	commentRequests    = 3
 	annotationRequests = 20
+	// keptForAnnotations is what the deployments' check runs leave to the main one.
+	keptForAnnotations = 4
 	deploymentChecks   = 28
 	// roomForCuts is kept free in a summary, to say what else was left out.
 	roomForCuts = 400
 )
 
-// post sends the check runs and the comment. It reports whether the main check run is there.
+// post sends the status, the check runs, the comment and the suggestions. It reports whether the main check run is there.
 func (p Place) post(ctx context.Context, r *result.Result, lines *lineMap) (posted bool, mishaps []error) {
 	switch {
 	case p.Client == nil:
@@ -31,14 +34,26 @@ func (p Place) post(ctx context.Context, r *result.Result, lines *lineMap) (post
 		// A run for the new base, or the one that cancelled this one, may have posted already.
 		return false, nil
 	}
-	parts := deployments(r)
-	shown := parts[:min(len(parts), deploymentChecks)]
-	checkErr := p.Client.PostCheck(ctx, p.mainCheck(r, lines, len(shown), len(parts)))
-	if checkErr != nil {
-		mishaps = append(mishaps, mishap("the check run", "checks", checkErr))
+	note := func(what, permission string, err error) {
+		if err != nil {
+			mishaps = append(mishaps, mishap(what, permission, err))
+		}
 	}
-	if err := p.comment(ctx, r, lines); err != nil {
-		mishaps = append(mishaps, mishap("the comment", "pull-requests", err))
+	name, err := p.status(ctx, r)
+	note("the commit status", "statuses", err)
+
+	suggestions := p.suggestions(r, lines)
+	room := runRequests - p.Client.Requests() - commentRequests
+	if len(suggestions) > 0 {
+		room -= github.SuggestionRequests
+	}
+	parts := deployments(r)
+	shown := parts[:max(min(len(parts), deploymentChecks, room-keptForAnnotations), 0)]
+	checkErr := p.Client.PostCheck(ctx, p.mainCheck(name, r, lines, room-len(shown), len(shown), len(parts)))
+	note("the check run", "checks", checkErr)
+	err = p.comment(ctx, r, lines)
+	if note("the comment", "pull-requests", err); !github.Forbidden(err) {
+		note("the suggested changes", "pull-requests", p.suggest(ctx, suggestions))
 	}
 	if checkErr != nil {
 		return false, mishaps
@@ -46,15 +61,38 @@ func (p Place) post(ctx context.Context, r *result.Result, lines *lineMap) (post
 	for _, part := range shown {
 		name := p.checkName() + " / " + report.UnitName(part.Units[0].Target, part.Units[0].Deployment, "")
 		if err := p.Client.PostCheck(ctx, p.checkRun(name, part, lines)); err != nil {
-			return true, append(mishaps, mishap("the check runs of deployments", "checks", err))
+			note("the check runs of deployments", "checks", err)
+			break
 		}
 	}
 	return true, mishaps
 }
 
+// status posts the commit status, and returns the name that is left for the check run. A check run can land
+// in another workflow's suite and stick there, and GitHub would require it beside a status of the same name.
+func (p Place) status(ctx context.Context, r *result.Result) (checkName string, err error) {
+	err = p.Client.PostStatus(ctx, github.Status{
+		Context: report.Plain(p.checkName()), Commit: p.Event.Commit, Verdict: r.Verdict, Description: report.Headline(r), URL: p.runURL(),
+	})
+	switch {
+	case err == nil:
+		return p.checkName() + " report", nil
+	case github.Forbidden(err):
+		// Workflows from before there was a status lack the permission, and work as they did.
+		_, _ = fmt.Fprintln(p.Stdout, "No commit status was posted: that takes statuses: write.")
+		return p.checkName(), nil
+	default:
+		return p.checkName(), err
+	}
+}
+
 func mishap(what, permission string, err error) error {
 	if github.Forbidden(err) {
-		return fmt.Errorf("the token may not post %s. That is normal for forks and Dependabot; otherwise give the job %s: write. The verdict stands", what, permission)
+		remedy := "give the job " + permission + ": write"
+		if permission == "checks" {
+			remedy += ", and leave github-token alone: no personal token can post one, and teams-token is there for teams"
+		}
+		return fmt.Errorf("the token may not post %s. That is normal for forks and Dependabot; otherwise %s. The verdict stands", what, remedy)
 	}
 	return fmt.Errorf("%s could not be posted in full, and the verdict stands: %w", what, err)
 }
@@ -74,10 +112,11 @@ func (p Place) checkRun(name string, r *result.Result, lines *lineMap) github.Ch
 	}
 }
 
-func (p Place) mainCheck(r *result.Result, lines *lineMap, shownParts, parts int) github.Check {
+func (p Place) mainCheck(name string, r *result.Result, lines *lineMap, requests, shownParts, parts int) github.Check {
 	check := p.checkRun(p.checkName(), r, lines)
+	check.Name = report.Plain(name)
 	all := slices.DeleteFunc(annotations(r, lines), func(a github.Annotation) bool { return a.File == "" })
-	room := min(annotationRequests, checkRequests-shownParts) * github.AnnotationsPerRequest
+	room := max(min(annotationRequests, requests), 1) * github.AnnotationsPerRequest
 	check.Annotations = all[:min(len(all), room)]
 	if len(all) > room {
 		check.Summary += fmt.Sprintf("\n_Only the gravest %d of %d lines are annotated. The JSON and SARIF results have them all._\n", room, len(all))
@@ -88,9 +127,13 @@ func (p Place) mainCheck(r *result.Result, lines *lineMap, shownParts, parts int
 	return check
 }
 
-// comment is for the pull request as it is now. A merge queue's result is about other changes too.
+// speaksOfPull reports whether the result is that of a pull request as it is now. A merge queue's is about other changes too.
+func (p Place) speaksOfPull() bool {
+	return p.Event.Pull != nil && !p.Event.Queued() && !p.Event.Outdated
+}
+
 func (p Place) comment(ctx context.Context, r *result.Result, lines *lineMap) error {
-	if p.Event.Pull == nil || p.Event.Queued() || p.Event.Outdated {
+	if !p.speaksOfPull() {
 		return nil
 	}
 	run, _ := strconv.ParseInt(p.Event.RunID, 10, 64)
@@ -119,7 +162,7 @@ func deployments(r *result.Result) []*result.Result {
 func partOf(r *result.Result, target, deployment string) *result.Result {
 	covers := func(t, d string) bool { return (t == "" || t == target) && (d == "" || d == deployment) }
 	part := &result.Result{
-		Commit: r.Commit, Rules: r.Rules,
+		Commit: r.Commit, Audit: r.Audit, Rules: r.Rules,
 		Units:       filter(r.Units, func(u *result.Unit) bool { return u.Target == target && u.Deployment == deployment }),
 		Findings:    filter(r.Findings, func(f *result.Finding) bool { return covers(f.Target, f.Deployment) }),
 		Diagnostics: filter(r.Diagnostics, func(d *result.Diagnostic) bool { return covers(d.Target, d.Deployment) }),

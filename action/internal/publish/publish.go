@@ -1,4 +1,4 @@
-// Package publish shows a result as files, outputs, check runs, a comment and a job summary.
+// Package publish shows a result as files, outputs, a status, check runs, a comment, suggestions and a job summary.
 package publish
 
 import (
@@ -36,7 +36,7 @@ type Place struct {
 	// Client is nil without a token, and Checkout outside a repository.
 	Client   *github.Client
 	Checkout *checkout.Checkout
-	// Name is the gate's: that of its check run, and what its comment is found by.
+	// Name is the gate's: that of its status, and what its comment is found by.
 	Name, CommentAuthor string
 	Version             string
 	flags.Values
@@ -55,7 +55,7 @@ func (p Place) Result(ctx context.Context, r *result.Result) int {
 	}
 	format := cmp.Or(p.Format, report.Text)
 	if p.Output != "" && p.Output != "-" {
-		unsaved(p.save(fspath.Abs(p.Dir, p.Output), format, r))
+		unsaved(save(fspath.Abs(p.Dir, p.Output), format, r, p.reportOptions()))
 		format = report.Text
 	}
 	unsaved(p.saveOutputs(r))
@@ -95,7 +95,9 @@ func (p Place) saveOutputs(r *result.Result) error {
 		return err
 	}
 	resultFile, sarifFile := filepath.Join(dir, "result.json"), filepath.Join(dir, "result.sarif")
-	if err := errors.Join(p.save(resultFile, report.JSON, r), p.save(sarifFile, report.SARIF, r)); err != nil {
+	opts := p.reportOptions()
+	opts.CodeScanning = true
+	if err := errors.Join(save(resultFile, report.JSON, r, opts), save(sarifFile, report.SARIF, r, opts)); err != nil {
 		return err
 	}
 	counts := report.Count(r)
@@ -115,8 +117,8 @@ func (p Place) saveOutputs(r *result.Result) error {
 	return nil
 }
 
-func (p Place) save(file string, format report.Format, r *result.Result) error {
-	return text.WriteFile(file, func(w io.Writer) error { return report.Write(w, format, r, p.reportOptions()) })
+func save(file string, format report.Format, r *result.Result, opts report.Options) error {
+	return text.WriteFile(file, func(w io.Writer) error { return report.Write(w, format, r, opts) })
 }
 
 func (p Place) reportOptions() report.Options {

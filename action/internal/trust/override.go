@@ -37,9 +37,10 @@ func digest(findings []result.Finding) string {
 
 // Reviews are those of a pull request, with the settings that say whose count.
 type Reviews struct {
-	Client *github.Client
-	Pull   *github.PullRequest
-	Setup  gate.Setup
+	// Teams is Client, or one with a token that can read the organisation's members.
+	Client, Teams *github.Client
+	Pull          *github.PullRequest
+	Setup         gate.Setup
 }
 
 // Override finds the approval that lifts the findings, or says how to give one.
@@ -56,7 +57,7 @@ func (r Reviews) Override(ctx context.Context, findings []result.Finding) (*resu
 	sum := digest(findings)
 	override, notes, err := r.find(ctx, sum)
 	if err != nil {
-		notes = append(notes, result.Warningf(nowhere, "Reviews could not be checked", "No finding was lifted. Teams need a token that can read the organisation's members. %v", err))
+		notes = append(notes, result.Warningf(nowhere, "Reviews could not be checked", "No finding was lifted. Teams need the input teams-token, with a token that can read the organisation's members. %v", err))
 	}
 	if override == nil {
 		return nil, append(notes, result.Notef(nowhere, fmt.Sprintf("A review can lift %d of the blocking findings", len(findings)),
@@ -101,11 +102,11 @@ func (r Reviews) whyNot(ctx context.Context, approval github.Approval, sum strin
 		return "", nil
 	}
 	for _, team := range r.Setup.Teams {
-		if member, err := r.Client.InTeam(ctx, team, approval.By); member || err != nil {
+		if member, err := r.Teams.InTeam(ctx, team, approval.By); member || err != nil {
 			return "", err
 		}
 	}
-	return "The settings name neither this user nor a team in which the token can see them.", nil
+	return "The settings name neither this user nor a team in which the token can see them. Teams need the input teams-token.", nil
 }
 
 func reason(approval github.Approval, sum string) string {

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -23,18 +24,33 @@ func (t *trees) pinPaths(paths []string) error {
 	return nil
 }
 
-// pinTerraform takes a committed program from the base, since it could print any plan.
-func (g *Gate) pinTerraform(t *trees) error {
-	name := g.Options.Terraform
-	if name == "" || name == filepath.Base(name) || !filepath.IsLocal(t.Path(name)) {
+// pinFiles takes from the base the committed files that inputs name and a pull request must not
+// write: a program could print any plan, and a reviewed result could bring any override.
+func (g *Gate) pinFiles(t *trees) error {
+	o := &g.Options
+	var errs []error
+	for input, name := range map[string]*string{"terraform": &o.Terraform, "terragrunt": &o.Terragrunt} {
+		// A bare name is looked up on PATH.
+		if *name != filepath.Base(*name) {
+			errs = append(errs, t.pin(input, name))
+		}
+	}
+	o.Approved = slices.Clone(o.Approved)
+	for i := range o.Approved {
+		errs = append(errs, t.pin("approved", &o.Approved[i]))
+	}
+	return errors.Join(errs...)
+}
+
+func (t *trees) pin(input string, name *string) error {
+	if *name == "" || !filepath.IsLocal(t.Path(*name)) {
 		return nil
 	}
-	switch info, err := os.Stat(t.atBase(name)); {
+	switch info, err := os.Stat(t.atBase(*name)); {
 	case err == nil && !info.IsDir():
-		g.Options.Terraform = t.atBase(name)
-	case t.committed(t.Path(name)):
-		return fmt.Errorf("the input terraform names %s, which the base branch lacks. A pull request cannot bring the program that plans it: "+
-			"merge that first", name)
+		*name = t.atBase(*name)
+	case t.committed(t.Path(*name)):
+		return fmt.Errorf("the input %s names %s, which the base branch lacks. A pull request cannot bring what plans or approves it: merge that first", input, *name)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ type Gate struct {
 	// ValidateOwn is set when that gate is changed, and does not.
 	AlsoOwn, ValidateOwn bool
 	Notes                []result.Diagnostic
-	// asked has the policies, data and settings as the inputs name them, which the base may lack.
+	// asked has the policies, data, facts and settings as the inputs name them, which the base may lack.
 	asked gate.Options
 }
 
@@ -53,7 +53,7 @@ func Base(ctx context.Context, o gate.Options, c *checkout.Checkout, e event.Eve
 	if err != nil {
 		return g, err
 	}
-	g.Options.CI.TrustDir = t.atBase(".")
+	g.Options.CI.TrustDir, g.Options.CI.AddedDeployments = t.atBase("."), true
 	if err := os.MkdirAll(g.Options.CI.TrustDir, 0o700); err != nil {
 		return g, err
 	}
@@ -71,7 +71,7 @@ func Base(ctx context.Context, o gate.Options, c *checkout.Checkout, e event.Eve
 		return g, err
 	}
 	g.Setup = gate.ReadSetup(g.Options)
-	if err := cmp.Or(t.fillSubmodules(ctx, g.Setup.Files), t.pinPaths(o.Paths), g.pinTerraform(t), g.includeMadeFiles(t, borrowed)); err != nil {
+	if err := cmp.Or(t.fillSubmodules(ctx, g.Setup.Files), t.pinPaths(o.Paths), g.pinFiles(t), g.includeMadeFiles(t, borrowed)); err != nil {
 		return g, err
 	}
 	g.pinState(t)
@@ -99,7 +99,7 @@ func (g *Gate) warn(summary, detail string, args ...any) {
 func (g *Gate) settleNamedPaths(t *trees) (borrowed []string, err error) {
 	for _, name := range g.Setup.Files {
 		isIt := func(input string) bool { return input != "" && t.inCheckout(input) == t.inCheckout(name) }
-		named := slices.ContainsFunc(slices.Concat(g.Options.Policies, g.Options.Data, []string{g.Options.Config}), isIt)
+		named := slices.ContainsFunc(slices.Concat(g.Options.Policies, g.Options.Data, g.Options.Facts, []string{g.Options.Config}), isIt)
 		if !named || !filepath.IsLocal(t.Path(name)) || t.baseHas(name) || !fspath.Exists(t.inCheckout(name)) {
 			continue
 		}
@@ -118,6 +118,7 @@ func (g *Gate) settleNamedPaths(t *trees) (borrowed []string, err error) {
 		g.AlsoOwn = true
 		g.Options.Policies = slices.DeleteFunc(slices.Clone(g.Options.Policies), isIt)
 		g.Options.Data = slices.DeleteFunc(slices.Clone(g.Options.Data), isIt)
+		g.Options.Facts = slices.DeleteFunc(slices.Clone(g.Options.Facts), isIt)
 		if isIt(g.Options.Config) {
 			g.Options.Config = ""
 		}
@@ -181,6 +182,7 @@ func fileList(files []string) string {
 func (g *Gate) Own() gate.Options {
 	own := g.Options
 	own.Policies, own.Data, own.Config, own.Namespaces = g.asked.Policies, g.asked.Data, g.asked.Config, g.asked.Namespaces
+	own.Facts = g.asked.Facts
 	own.CI.TrustDir, own.CI.IdentityToken, own.Progress = "", nil, nil
 	return own
 }
