@@ -9,15 +9,17 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/source/root"
 	"github.com/stackgate/stackgate/engine/internal/source/saved"
 	"github.com/stackgate/stackgate/engine/internal/source/stack"
+	"github.com/stackgate/stackgate/engine/internal/source/terragrunt"
 	"github.com/stackgate/stackgate/engine/result"
 )
 
 // sources is the only place in the engine that knows the kinds of target.
 var sources = map[Kind]source.Source{
-	Stack:     stack.Source{},
-	Root:      root.Source{},
-	SavedPlan: saved.Source{},
-	Query:     query.Source{},
+	Stack:      stack.Source{},
+	Root:       root.Source{},
+	SavedPlan:  saved.Source{},
+	Query:      query.Source{},
+	Terragrunt: terragrunt.Source{},
 }
 
 // Engine plans targets. It is safe for concurrent use.
@@ -66,6 +68,7 @@ func (t Target) in(run *source.Run) *source.Target {
 		Deployments: t.Deployments, StateDir: t.StateDir, BackendConfig: t.BackendConfig,
 		Workspace: t.Workspace, Destroy: t.Destroy, Preview: t.Preview, Progress: t.Progress,
 		Deployment: t.Deployment, Env: t.Env, Audit: t.Audit, Label: t.Label, Installer: run.Installer,
+		Dependencies: t.Dependencies.in(run),
 	}
 	if t.Env == nil {
 		target.Env = run.Env

@@ -91,6 +91,9 @@ type Target struct {
 	// Audit takes what exists in the refreshed state, in place of what would change.
 	Audit bool
 
+	// Dependencies joins a Terragrunt unit to the others of its run. Without it, their outputs come from their states.
+	Dependencies *Dependencies
+
 	// Progress, if set, is told each time a unit's status changes.
 	Progress func(result.Unit)
 }

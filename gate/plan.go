@@ -123,7 +123,7 @@ func compare(ctx context.Context, p *project.Project, item *work.Item, head, bas
 	}
 	if item.Head != nil {
 		comparison.Kept = item.Head.Deployments
-		if item.Kind == engine.Root {
+		if item.Kind == engine.Root || item.Kind == engine.Terragrunt {
 			comparison.Kept = []string{item.Deployment}
 		}
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,9 +26,12 @@ func (t *Target) Functions(planTime time.Time) map[string]function.Function {
 	return funcs.Table(funcs.Options{BaseDir: dir, Root: cmp.Or(t.Repository, outermost), PlanTime: planTime})
 }
 
-// Overrides reads the target's --var and --var-file values, weakest first.
+// Overrides reads a wrapper's inputs and the target's --var and --var-file values, weakest first.
 func (t *Target) Overrides() ([]config.Input, hcl.Diagnostics) {
 	var inputs []config.Input
+	if t.Wrapper != nil {
+		inputs = slices.Clone(t.Wrapper.Inputs)
+	}
 	var diags hcl.Diagnostics
 	for _, given := range t.Variables {
 		if given.File == "" {

@@ -86,5 +86,5 @@ func (t *Target) Loader(openTofu bool) *config.Loader {
 	if t.loaders[key] == nil {
 		t.loaders[key] = &config.Loader{WorkDir: t.WorkDir, Repository: t.Repository, OpenTofu: openTofu}
 	}
-	return t.loaders[key]
+	return t.view(t.loaders[key])
 }

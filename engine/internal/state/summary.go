@@ -7,6 +7,10 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackgate/stackgate/engine/internal/planjson"
+	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
 )
 
@@ -16,6 +20,8 @@ type Summary struct {
 	Managed int
 	// Types and Sources name the resource types and providers in it. They may repeat.
 	Types, Sources []string
+	// Outputs holds the values of the root's outputs.
+	Outputs map[string]cty.Value
 }
 
 var providerSource = regexp.MustCompile(`provider\["([^"]+)"\]`)
@@ -25,7 +31,7 @@ func (s *Summary) Add(r io.Reader, secrets *result.Secrets) error {
 	var f struct {
 		Resources []entry
 		Outputs   map[string]struct {
-			Value     any
+			Value     json.RawMessage
 			Sensitive bool
 		}
 	}
@@ -33,7 +39,11 @@ func (s *Summary) Add(r io.Reader, secrets *result.Secrets) error {
 		return fmt.Errorf("the state is cut off, damaged or past the limit of %d MiB", MaxSize>>20)
 	}
 	for name, output := range f.Outputs {
-		collect(output.Value, output.Sensitive, result.CredentialName(name), secrets)
+		if s.Outputs == nil {
+			s.Outputs = map[string]cty.Value{}
+		}
+		s.Outputs[name] = values.Marked(planjson.Value(output.Value, nil, nil), output.Sensitive, false)
+		values.CollectSecrets(secrets, name, s.Outputs[name])
 	}
 	for _, e := range f.Resources {
 		if count, _ := collectSecrets(e.Instances, secrets); e.Mode == "managed" {

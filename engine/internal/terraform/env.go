@@ -2,26 +2,13 @@ package terraform
 
 import (
 	"errors"
-	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/stackgate/stackgate/internal/git"
 	"github.com/stackgate/stackgate/internal/process"
 )
-
-// withheld names the variables that neither Terraform nor a provider gets.
-var withheld = []string{
-	// The runner's credentials for GitHub, and the files through which a step steers its job.
-	"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN", "INPUT_*", "ACTIONS_*",
-	"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
-	// These would change what is planned, or where.
-	"TF_CLI_ARGS*", "TF_DATA_DIR", "TF_REATTACH_PROVIDERS",
-	// Logs hold secrets.
-	"TF_LOG*", "TF_TEMP_LOG_PATH",
-}
 
 // rootInputs names the variables that are meant for the user's own root module.
 var rootInputs = []string{"TF_VAR_*", "TF_WORKSPACE"}
@@ -32,23 +19,14 @@ var rootInputs = []string{"TF_VAR_*", "TF_WORKSPACE"}
 func Scrub(env []string) []string {
 	var kept []string
 	for _, entry := range git.WithoutLocation(env) {
-		if !named(entry, withheld) && !named(entry, rootInputs) {
+		if !process.Withheld(entry) && !named(entry, rootInputs) {
 			kept = append(kept, anchored(entry))
 		}
 	}
 	return kept
 }
 
-func named(entry string, patterns []string) bool {
-	name, _, _ := strings.Cut(entry, "=")
-	if runtime.GOOS == "windows" {
-		name = strings.ToUpper(name)
-	}
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
-}
+func named(entry string, patterns []string) bool { return process.Named(entry, patterns) }
 
 // anchored makes Terraform's own paths absolute, since it runs in another directory.
 func anchored(entry string) string {

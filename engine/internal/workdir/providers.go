@@ -16,7 +16,7 @@ import (
 // Install installs the providers. A problem with none of them in particular is reported at start.
 // With lockIsComplete, a lock file that lacks one of them is an error.
 func (d *Dir) Install(ctx context.Context, required []*config.Requirement, lockIsComplete bool, start result.Position) []result.Diagnostic {
-	request := providers.Request{Binary: d.Runner.Binary, Dir: d.Runner.Dir, LockFile: d.LockFile, LockIsComplete: lockIsComplete}
+	request := providers.Request{Binary: d.Runner.Binary, Dir: d.Runner.Dir, LockFile: d.Loader.Content(d.LockFile), LockIsComplete: lockIsComplete}
 	d.Written = map[string]string{}
 	for _, r := range required {
 		if len(r.Written) > len(d.Written[r.Source]) {

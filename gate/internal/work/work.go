@@ -128,6 +128,7 @@ func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
 	s.Items = slices.DeleteFunc(s.Items, func(item *Item) bool { return !item.chooseDeployments(ctx, r.Deployments) })
 	s.watchStates(r)
 	s.compareWithBase(ctx, r)
+	s.linkUnits(r)
 	return s, diags
 }
 

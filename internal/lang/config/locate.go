@@ -14,8 +14,12 @@ import (
 // Locate returns the line of an attribute such as "ingress[0].cidr_blocks",
 // following the path as far as it is written out.
 func (b *Block) Locate(attribute string) result.Position {
-	steps := strings.FieldsFunc(attribute, func(r rune) bool { return strings.ContainsRune(`.[]"`, r) })
-	return hclfile.Position(b.locate(steps))
+	return hclfile.Position(b.locate(Steps(attribute)))
+}
+
+// Steps splits such an attribute into its names and positions.
+func Steps(attribute string) []string {
+	return strings.FieldsFunc(attribute, func(r rune) bool { return strings.ContainsRune(`.[]"`, r) })
 }
 
 func (b *Block) locate(steps []string) hcl.Range {

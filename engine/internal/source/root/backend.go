@@ -62,6 +62,7 @@ func (d Dir) readState(ctx context.Context, tree *config.Tree, workspace string)
 		at = result.Position{File: name}
 	}
 	output := d.Runner.State(ctx, func(content io.Reader) error { return summary.Add(content, d.target.Secrets) })
+	d.keepOutputs(summary, nil)
 	return summary, append(diags, d.explainBackend(tree, output, at)...)
 }
 

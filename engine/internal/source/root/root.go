@@ -106,6 +106,9 @@ func (d Dir) Prepare(ctx context.Context, tree *config.Tree, inputs *config.Modu
 	if p.State, more = d.readState(ctx, p.Tree, p.Workspace); !diags.Add(more...) {
 		return p, diags
 	}
+	if !diags.Add(d.passUnknowns(tree.Module, p.Variables)...) {
+		return p, diags
+	}
 	var further []*config.Requirement
 	if inputs != tree.Module {
 		further = requirements(&config.Tree{Module: inputs})
@@ -140,6 +143,7 @@ func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, s
 	if !diags.Add(d.Explain(p.Tree, shown)...) {
 		return nil, diags
 	}
+	d.keepOutputs(p.State, plan)
 	// A plan that OpenTofu encrypted cannot be opened. Without it, more is unknown.
 	arguments, _ := server.Arguments(file)
 	described.Unset = batch.Unset(arguments)

@@ -85,8 +85,10 @@ func (d Dir) passOverrides(module *config.Module) source.Diagnostics {
 	given := map[string]ctyjson.SimpleJSONValue{}
 	for name, variable := range module.Variables {
 		if input, ok := config.LastInput(overrides, name); ok {
-			value, _ := input.For(variable, d.target.Secrets)
-			given[name] = ctyjson.SimpleJSONValue{Value: value}
+			// passUnknowns takes the others.
+			if value, _ := input.For(variable, d.target.Secrets); value.IsWhollyKnown() {
+				given[name] = ctyjson.SimpleJSONValue{Value: value}
+			}
 		}
 	}
 	d.Runner.VarFiles = []string{filepath.Join(d.Runner.TempDir, overridesFile)}

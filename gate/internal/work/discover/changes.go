@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -149,7 +150,12 @@ func (c *Changes) replaced(path string) string {
 // Affects reports whether the diff can change the plan of a target that also
 // takes the named var files. When in doubt, it can.
 func (c *Changes) Affects(target Target, varFiles []string) bool {
-	file, how := c.cause(c.tree.abs(target.Dir), varFiles)
+	var file, how string
+	if dir := c.tree.abs(target.Dir); target.Kind == engine.Terragrunt {
+		file, how = c.unitCause(dir, varFiles)
+	} else {
+		file, how = c.cause(dir, varFiles, nil)
+	}
 	if file == "" {
 		c.tree.log.Debug("no changed file is in the target or its modules, or read by them", "target", target.Dir)
 		return false
@@ -159,7 +165,7 @@ func (c *Changes) Affects(target Target, varFiles []string) bool {
 }
 
 // cause returns a changed file that can affect the target, and how.
-func (c *Changes) cause(root string, varFiles []string) (file, how string) {
+func (c *Changes) cause(root string, varFiles []string, inputs []config.Input) (file, how string) {
 	if len(c.paths) == 0 {
 		return "", ""
 	}
@@ -183,7 +189,7 @@ func (c *Changes) cause(root string, varFiles []string) (file, how string) {
 		}
 	}
 	// Reads parses the root again, which most need not be.
-	if given := c.tree.given(); mayRead || len(given) > 0 {
+	if given := append(c.tree.given(), inputs...); mayRead || len(given) > 0 {
 		return c.causeInReads(root, varFiles, given)
 	}
 	return "", ""

@@ -9,19 +9,32 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stackgate/stackgate/engine"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/terragrunt"
 )
 
 // directory is all that discovery keeps of a directory's files.
 type directory struct {
 	*config.Outline
-	// callees holds the real paths of its Calls.
+	// callees holds the real paths of its Calls, and then its wraps.
 	callees []string
+	// units are the Terragrunt unit in it and those of its stack, and wraps their modules and templates.
+	units []*unit
+	wraps []string
+	// generates is set when it has a stack of such units, and problems says what is wrong with that.
+	generates bool
+	problems  []result.Diagnostic
 }
 
+// kinds leaves out Terragrunt's units, of which a directory may have many.
 func (t *Tree) kinds(path string) []engine.Kind {
 	switch d := t.dir(path); {
+	case terragrunt.HasUnitFile(path) && d.Stack:
+		return []engine.Kind{engine.Stack}
+	case terragrunt.HasUnitFile(path), d.generates && !d.Module && !d.Stack:
+		return nil
 	case !d.Stack:
 		return []engine.Kind{engine.Root}
 	case d.Backend || d.Resources && !slices.Contains(d.callees, path):
@@ -34,6 +47,7 @@ func (t *Tree) kinds(path string) []engine.Kind {
 func (t *Tree) dir(path string) *directory {
 	if t.dirs[path] == nil {
 		t.dirs[path] = t.load(path)
+		t.adopt(t.dirs[path])
 	}
 	return t.dirs[path]
 }
@@ -50,6 +64,9 @@ func (t *Tree) read(ctx context.Context, paths []string) {
 		group.Go(func() error {
 			// If ctx has ended or the parser panics, planning will report it.
 			loaded[i] = &directory{Outline: &config.Outline{Opaque: true}}
+			if terragrunt.HasUnitFile(path) {
+				loaded[i].units = []*unit{{dir: path, opaque: true}}
+			}
 			defer func() { _ = recover() }()
 			if ctx.Err() == nil {
 				loaded[i] = t.load(path)
@@ -59,16 +76,21 @@ func (t *Tree) read(ctx context.Context, paths []string) {
 	}
 	_ = group.Wait()
 	for i, path := range paths {
-		t.dirs[path] = loaded[i]
+		if t.dirs[path] == nil {
+			t.dirs[path] = loaded[i]
+			t.adopt(loaded[i])
+		}
 	}
 }
 
 // load uses a loader of its own, so that the syntax trees are freed.
 func (t *Tree) load(path string) *directory {
-	d := &directory{Outline: (&config.Loader{WorkDir: t.options.WorkDir, Repository: t.options.Repository}).Outline(path)}
+	loader := &config.Loader{WorkDir: t.options.WorkDir, Repository: t.options.Repository}
+	d := &directory{Outline: loader.Outline(path)}
 	for _, call := range d.Calls {
 		d.callees = append(d.callees, realPath(call))
 	}
+	t.loadUnits(loader, path, d)
 	return d
 }
 

@@ -1,4 +1,4 @@
-// Package discover finds the stacks and plain roots in a tree, and tells which
+// Package discover finds the stacks, plain roots and Terragrunt units in a tree, and tells which
 // of them a set of changed files can affect.
 package discover
 
@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,9 +16,10 @@ import (
 	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/terragrunt"
 )
 
-// Target is a stack or a plain root.
+// Target is a stack, a plain root or a Terragrunt unit.
 type Target struct {
 	Kind engine.Kind
 	// Dir is relative to the working directory, with forward slashes.
@@ -43,6 +45,11 @@ type Tree struct {
 	options Options
 	loader  *config.Loader
 	dirs    map[string]*directory
+	// These gather, by directory, what the Terragrunt units read so far say: the units,
+	// their modules and templates, the templates alone, and who includes a terragrunt.hcl.
+	units              map[string]*unit
+	wrapped, templates map[string]bool
+	includers          map[string][]string
 	// log is that of the last Find.
 	log *slog.Logger
 }
@@ -60,7 +67,8 @@ func New(options Options) *Tree {
 		options: options,
 		loader:  &config.Loader{WorkDir: options.WorkDir, Repository: options.Repository},
 		dirs:    map[string]*directory{},
-		log:     slog.New(slog.DiscardHandler),
+		units:   map[string]*unit{}, wrapped: map[string]bool{}, templates: map[string]bool{}, includers: map[string][]string{},
+		log: slog.New(slog.DiscardHandler),
 	}
 }
 
@@ -70,8 +78,10 @@ func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Dia
 	t.log = debuglog.From(ctx)
 	scope := newWalk(t, t.skip)
 	named := map[string]bool{}
+	var within []string
 	for _, path := range paths {
-		named[scope.start(ctx, t.abs(path))] = true
+		dir := scope.start(ctx, stackOf(t.abs(path)))
+		named[dir], within = true, append(within, filepath.Join(dir, strings.TrimPrefix(t.abs(path), stackOf(t.abs(path)))))
 	}
 	// Naming a directory overrules the settings, but "." is also what no name means.
 	candidates := slices.DeleteFunc(scope.found, func(dir string) bool {
@@ -91,15 +101,24 @@ func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Dia
 		diags = append(diags, notes...)
 	}
 
+	// A path may name some of the units that a stack generates, and so nothing else that the walk found there.
+	wanted := func(dir string) bool {
+		return !slices.ContainsFunc(within, func(path string) bool { return stackOf(path) != path && fspath.Within(stackOf(path), dir) }) ||
+			slices.ContainsFunc(within, func(path string) bool { return fspath.Within(path, dir) })
+	}
 	var targets []Target
 	for _, dir := range roots {
+		units, problems := t.unitsOf(dir, wanted)
+		if targets, diags = append(targets, units...), append(diags, problems...); !wanted(dir) {
+			continue
+		}
 		for _, kind := range t.kinds(dir) {
 			targets = append(targets, Target{Kind: kind, Dir: t.loader.Name(dir)})
 			t.log.Debug("target found", "dir", t.loader.Name(dir), "kind", kind, "reason", t.whyTarget(dir, named[dir]))
 		}
 	}
 	slices.SortFunc(targets, Compare)
-	return targets, diags
+	return slices.Compact(targets), diags
 }
 
 func (t *Tree) whyTarget(dir string, named bool) string {
@@ -125,11 +144,11 @@ func Compare(a, b Target) int {
 // Of those that only call each other it keeps one, so that the cycle is planned and fails.
 func (t *Tree) uncalled(dirs []string) []string {
 	called := t.calledBy(dirs)
-	roots := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[dir] != "" && !t.dir(dir).Backend })
+	roots := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return called[dir] != "" && !t.standsAlone(dir) })
 	covered := t.calledBy(roots)
 	for _, dir := range dirs {
 		switch {
-		case called[dir] == "" || t.dir(dir).Backend:
+		case called[dir] == "" || t.standsAlone(dir):
 		case covered[dir] != "":
 			t.skip(dir, "called as a module by "+t.loader.Name(covered[dir]))
 		default:
@@ -158,7 +177,7 @@ func (t *Tree) withoutOthersModules(ctx context.Context, roots, candidates []str
 
 	var left []string
 	roots = slices.DeleteFunc(roots, func(dir string) bool {
-		if called[dir] != "" && !named[dir] && !t.dir(dir).Backend {
+		if called[dir] != "" && !named[dir] && !t.standsAlone(dir) {
 			t.skip(dir, "called as a module by "+t.loader.Name(called[dir])+", in a test or from outside what is checked")
 			left = append(left, t.loader.Name(dir))
 			return true
@@ -191,7 +210,7 @@ func (t *Tree) calledBy(dirs []string) map[string]string {
 func (t *Tree) Modules(targets []Target) map[string]bool {
 	var dirs []string
 	for _, target := range targets {
-		dirs = append(dirs, t.abs(target.Dir))
+		dirs = append(dirs, stackOf(t.abs(target.Dir)))
 	}
 	names := map[string]bool{}
 	for dir := range t.calledBy(dirs) {
@@ -202,6 +221,9 @@ func (t *Tree) Modules(targets []Target) map[string]bool {
 
 // Holds reports whether the target's directory has files of the target's kind.
 func (t *Tree) Holds(target Target) bool {
+	if target.Kind == engine.Terragrunt {
+		return terragrunt.Reader{Loader: t.loader, Env: t.options.Env}.Holds(t.abs(target.Dir))
+	}
 	d := t.dir(t.abs(target.Dir))
 	return target.Kind == engine.Stack && d.Stack || target.Kind == engine.Root && d.Module
 }
@@ -214,7 +236,11 @@ func (t *Tree) DeclaresResources(target Target) bool {
 
 // MayDeclare reports whether the target has a root variable, or files that could not be read.
 func (t *Tree) MayDeclare(target Target, variable string) bool {
-	d := t.dir(t.abs(target.Dir))
+	module := t.ModuleOf(target)
+	if module == "" {
+		return true
+	}
+	d := t.dir(module)
 	return d.Opaque || slices.Contains(d.Variables, variable)
 }
 

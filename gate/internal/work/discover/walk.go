@@ -11,13 +11,16 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/lang/terragrunt"
 )
 
 // toolFolders hold other programs' copies of configuration.
-var toolFolders = []string{".git", ".terraform", ".terragrunt-cache"}
+var toolFolders = []string{".git", ".terraform", terragrunt.CacheDir, terragrunt.StackDir}
 
-// IsConfig reports whether a file of this name makes its directory a stack or a module.
-func IsConfig(name string) bool { return config.IsFile(name) || config.IsStackFile(name) }
+// IsConfig reports whether a file of this name makes its directory a stack, a module or a Terragrunt unit.
+func IsConfig(name string) bool {
+	return config.IsFile(name) || config.IsStackFile(name) || terragrunt.IsFile(name)
+}
 
 // walk lists the directories that hold configuration, by their real paths.
 type walk struct {

@@ -1,0 +1,147 @@
+package terragrunt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/stackgate/stackgate/engine/internal/source"
+	"github.com/stackgate/stackgate/engine/internal/terraform"
+	"github.com/stackgate/stackgate/engine/internal/values"
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/hclfile"
+	tg "github.com/stackgate/stackgate/internal/lang/terragrunt"
+	"github.com/stackgate/stackgate/internal/process"
+)
+
+// program runs Terragrunt on files that it writes below temp.
+type program struct {
+	path string
+	env  []string
+	// dir is where it starts, by which a version manager chooses.
+	dir, temp string
+}
+
+func findProgram(t *source.Target) (string, source.Diagnostics) {
+	path, err := process.LookPath(t.Env, cmp.Or(t.Terragrunt, "terragrunt"))
+	if err != nil {
+		return "", source.Diagnostics{result.Errorf(result.Position{File: t.Dir}, "Cannot find Terragrunt",
+			"%s is a Terragrunt unit, but %v. Install Terragrunt, or name it with --terragrunt.", t.Dir, err)}
+	}
+	return path, nil
+}
+
+// lastError is the end of Terragrunt's log. What comes before quotes the files, and with them values.
+var lastError = regexp.MustCompile(`(?s)^(.*\n)?ERRO\S* +`)
+
+// render writes files, which are keyed by absolute path, to a new tree. It renders the unit in dir.
+func (p program) render(ctx context.Context, files map[string][]byte, dir string) (cty.Value, error) {
+	top, err := os.MkdirTemp(p.temp, "render-")
+	if err != nil {
+		return cty.NilVal, err
+	}
+	defer os.RemoveAll(top)
+	place := func(path string) string { return filepath.Join(top, path[len(filepath.VolumeName(path)):]) }
+	for path, content := range files {
+		if err := writeFile(place(path), content); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	// Terragrunt's own variables could make it create a bucket, read other files or start a program.
+	env := slices.DeleteFunc(terraform.Scrub(p.env), func(entry string) bool {
+		return strings.HasPrefix(entry, "TG_") || strings.HasPrefix(entry, "TERRAGRUNT_")
+	})
+	// Rendering needs no Terraform, and asking one for its version would double the cost.
+	env = append(env, "TG_TF_PATH="+filepath.Join(top, "no-terraform"), "TG_NO_COLOR=true", "TG_LOG_FORMAT=bare", "TG_LOG_LEVEL=error")
+	out, err := process.Command{
+		Path: p.path, Args: []string{"render", "--json", "--working-dir", place(dir)}, Dir: p.dir, Env: append(env, process.TempEnv(top)...),
+	}.Output(ctx)
+	if exit, ok := errors.AsType[*process.ExitError](err); ok && exit.Stderr != "" {
+		return cty.NilVal, errors.New(strings.ReplaceAll(lastError.ReplaceAllString(exit.Stderr, ""), top, ""))
+	} else if err != nil {
+		return cty.NilVal, err
+	}
+	var rendered ctyjson.SimpleJSONValue
+	if rendered.UnmarshalJSON(out) != nil || tg.Members(rendered.Value)["inputs"] == cty.NilVal {
+		return cty.NilVal, fmt.Errorf("%s render --json gave no configuration; name Terragrunt 1.0 or later with --terragrunt", filepath.Base(p.path))
+	}
+	return rendered.Value, nil
+}
+
+func writeFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o600)
+}
+
+// call has Terragrunt evaluate one of its functions.
+func (p program) call(ctx context.Context, expression string) (cty.Value, error) {
+	dir := string(filepath.Separator)
+	rendered, err := p.render(ctx, map[string][]byte{filepath.Join(dir, tg.UnitFile): []byte("inputs = { answer = " + expression + " }\n")}, dir)
+	if err != nil {
+		return cty.NilVal, errors.New(position.ReplaceAllString(err.Error(), ""))
+	}
+	return cmp.Or(tg.Members(tg.Members(rendered)["inputs"])["answer"], cty.DynamicVal), nil
+}
+
+// literal writes a known value with its type.
+func literal(v cty.Value) string { return values.Expression(v, values.Literal) }
+
+// position is how Terragrunt cites a place.
+var position = regexp.MustCompile(`(\S+\.hcl):(\d+),[\d,-]+: `)
+
+// render replaces the unit's inputs and settings by Terragrunt's, wherever it had all that they need.
+func (u *unit) render(ctx context.Context) source.Diagnostics {
+	rendered, err := u.program.render(ctx, u.Copy(literal), u.Dir)
+	if err != nil {
+		at := hclfile.Position(u.At)
+		if cited := position.FindStringSubmatch(err.Error()); cited != nil {
+			at.File = u.target.Loader(false).Name(u.Actual(filepath.Clean(cited[1])))
+			at.Line, _ = strconv.Atoi(cited[2])
+		}
+		return source.Diagnostics{result.Errorf(at, "Terragrunt cannot render the unit", "%s", position.ReplaceAllString(err.Error(), ""))}
+	}
+	theirs := tg.Members(rendered)
+	theirs["source"] = tg.Members(theirs["terraform"])["source"]
+	for name, ours := range u.Settings {
+		u.Settings[name] = prefer(theirs[name], ours)
+	}
+	for name, v := range tg.Members(theirs["inputs"]) {
+		if in, read := u.Inputs.Named[name]; !u.Inputs.Open && (!read || in.Value.IsWhollyKnown()) {
+			in.Value = v
+			u.Inputs.Named[name] = in
+		}
+	}
+	return nil
+}
+
+// prefer takes Terragrunt's value, except where it was given a placeholder for an unknown one.
+func prefer(theirs, ours cty.Value) cty.Value {
+	switch {
+	case theirs == cty.NilVal:
+		return ours
+	case ours.IsWhollyKnown():
+		return theirs
+	}
+	members := tg.Members(ours)
+	if members == nil {
+		return ours
+	}
+	for name, v := range tg.Members(theirs) {
+		if own, both := members[name]; both {
+			members[name] = prefer(v, own)
+		}
+	}
+	return cty.ObjectVal(members)
+}

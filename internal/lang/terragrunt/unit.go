@@ -1,0 +1,274 @@
+// Package terragrunt reads Terragrunt's files where Terragrunt cannot: with values that
+// are not known, and without starting a program. That serves to find and select
+// units, and to prepare the copy of a unit that Terragrunt then renders.
+package terragrunt
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackgate/stackgate/internal/fspath"
+	"github.com/stackgate/stackgate/internal/hclfile"
+	"github.com/stackgate/stackgate/internal/lang/config"
+)
+
+// The names that Terragrunt gives meaning to.
+const (
+	UnitFile   = "terragrunt.hcl"
+	StackFile  = "terragrunt.stack.hcl"
+	ValuesFile = "terragrunt.values.hcl"
+	StackDir   = ".terragrunt-stack"
+	CacheDir   = ".terragrunt-cache"
+)
+
+// IsFile reports whether a file of this name may make its directory a unit or a stack of units.
+func IsFile(name string) bool {
+	return name == UnitFile || name == UnitFile+".json" || name == StackFile
+}
+
+// HasUnitFile reports whether a directory has a terragrunt.hcl, in either syntax.
+func HasUnitFile(dir string) bool {
+	return fspath.Exists(filepath.Join(dir, UnitFile)) || fspath.Exists(filepath.Join(dir, UnitFile+".json"))
+}
+
+// Reader reads the units of one checkout. It is safe for concurrent use.
+type Reader struct {
+	Loader *config.Loader
+	// Env is the environment, of which get_env sees what is not withheld.
+	Env []string
+}
+
+// Host supplies what takes a program. Where a function is nil, its answers are unknown.
+type Host struct {
+	// Outputs gives those of the unit in a directory, as an object or an unknown.
+	Outputs func(Dependency) cty.Value
+	// Call answers a function that the reader lacks, such as run_cmd, as a file in dir would call it.
+	Call func(name string, args []cty.Value, dir string) (cty.Value, error)
+	// Fetch downloads a stack's template, and returns its directory.
+	Fetch func(source string, at hcl.Range) (string, hcl.Diagnostics)
+	// NeedsEnv makes it an error, and not an unknown, that get_env finds nothing.
+	NeedsEnv bool
+}
+
+// Unit is a unit with its includes merged. All paths are absolute.
+type Unit struct {
+	// Dir need not exist, for a unit of a stack. Files is where its own files are. It is empty if they were not fetched.
+	Dir, Files string
+	// At is where the unit begins.
+	At hcl.Range
+	// Settings has source, remote_state and generate, each null where it is not set.
+	Settings map[string]cty.Value
+	// Blocks locates "source", "remote_state" and each "generate.NAME".
+	Blocks    map[string]hcl.Range
+	Inputs    Inputs
+	Arguments []Arguments
+	// Role is where an iam_role is set, if one is.
+	Role         *hcl.Attribute
+	Dependencies []Dependency
+	// Includes are the files that it includes, and Templates the directories that its stacks copy.
+	Includes, Templates []string
+	// Reads lists the paths whose content or absence counts.
+	Reads []string
+	// Opaque is set when it may rest on other files too.
+	Opaque bool
+	// Waits names the dependencies and functions that gave no value.
+	Waits []string
+
+	own *merged
+}
+
+// Dependency is another unit that this one follows.
+type Dependency struct {
+	Dir string
+	At  hcl.Range
+}
+
+// evaluation is the reading of one unit.
+type evaluation struct {
+	Reader
+	host  Host
+	unit  *Unit
+	diags hcl.Diagnostics
+	// mounts lists the templates that stacks would copy, outermost first.
+	mounts []mount
+	// reading lists the files that read_terragrunt_config is in, and read has those that it has finished.
+	reading []string
+	read    map[string]cty.Value
+}
+
+// Read reads the unit in an absolute directory. With errors it holds what could be read.
+func (r Reader) Read(dir string, host Host) (*Unit, hcl.Diagnostics) {
+	u := &Unit{Dir: dir, Files: dir, At: hclfile.Start(r.Loader.Name(filepath.Join(dir, UnitFile))), Blocks: map[string]hcl.Range{}}
+	e := &evaluation{Reader: r, host: host, unit: u, read: map[string]cty.Value{}}
+	var given *values
+	if member := e.generator(dir); member != nil {
+		u.At = member.block.DefRange()
+		if u.Files = e.mount(member); u.Files == "" {
+			return u, e.diags
+		}
+		given = member.values()
+	}
+	name := UnitFile
+	if !e.exists(filepath.Join(dir, name)) && e.exists(filepath.Join(dir, name+".json")) {
+		name += ".json"
+	}
+	if u.own = e.merge(filepath.Join(dir, name), given, u.At); u.own != nil {
+		u.own.describe(u)
+	}
+	u.Opaque = u.Opaque || e.diags.HasErrors()
+	u.Waits = slices.Compact(slices.Sorted(slices.Values(u.Waits)))
+	return u, e.diags
+}
+
+// Holds reports whether an absolute directory is a unit, or would be once its stack is generated.
+func (r Reader) Holds(dir string) bool {
+	return HasUnitFile(dir) || (&evaluation{Reader: r, unit: &Unit{Dir: dir}, read: map[string]cty.Value{}}).generator(dir) != nil
+}
+
+// Actual is where to read what Terragrunt would find at a path once the stacks are generated.
+func (u *Unit) Actual(path string) string {
+	if u.own == nil {
+		return path
+	}
+	return u.own.actual(path)
+}
+
+// describe evaluates all that planning needs, and every local, as Terragrunt does.
+func (m *merged) describe(u *Unit) {
+	for _, s := range m.scopes() {
+		s.checkNames()
+		s.section("locals")
+		if s != m.own {
+			u.Includes = append(u.Includes, m.actual(s.path))
+		}
+	}
+	u.Inputs = m.inputs()
+	u.Settings = map[string]cty.Value{"source": attribute(m.section("terraform"), "source"), "remote_state": m.section("remote_state"), "generate": m.section("generate")}
+	m.section("dependency")
+	var labels []string
+	for _, s := range m.merging() {
+		s.locate(u.Blocks)
+		if role := s.body.Attributes["iam_role"]; role != nil {
+			u.Role = &hcl.Attribute{Name: role.Name, Expr: hcl.StaticExpr(s.value(role.Expr), role.Range()), Range: role.Range()}
+		}
+		for _, block := range blocksOf(s.body, "dependencies") {
+			for _, path := range elements(attribute(s.object(block.Body), "paths")) {
+				m.dependOn(path, block.DefRange())
+			}
+		}
+		for _, terraform := range blocksOf(s.body, "terraform") {
+			for _, block := range blocksOf(terraform.Body, "extra_arguments") {
+				arguments := Arguments{Values: s.object(block.Body).AsValueMap(), At: block.DefRange()}
+				if i := slices.Index(labels, label(block)); i >= 0 {
+					u.Arguments[i] = arguments
+				} else {
+					labels, u.Arguments = append(labels, label(block)), append(u.Arguments, arguments)
+				}
+			}
+		}
+	}
+}
+
+func (s *scope) locate(places map[string]hcl.Range) {
+	for _, name := range []string{"remote_state", "generate"} {
+		if attr := s.body.Attributes[name]; attr != nil {
+			places[name] = attr.Range()
+		}
+	}
+	for _, block := range s.body.Blocks {
+		switch source := block.Body.Attributes["source"]; {
+		case block.Type == "terraform" && source != nil:
+			places["source"] = source.Range()
+		case block.Type == "remote_state":
+			places[block.Type] = block.DefRange()
+		case block.Type == "generate" && block.Body.Attributes["contents"] != nil:
+			places["generate."+label(block)] = block.Body.Attributes["contents"].Range()
+		}
+	}
+}
+
+// Module returns the directory of the unit's module, if that is known and local.
+func (u *Unit) Module(source cty.Value) (dir string, local bool) {
+	if source == cty.NilVal || source.IsNull() || source.RawEquals(cty.StringVal("")) {
+		return u.Files, u.Files != ""
+	}
+	written, known := Text(source)
+	if dir, local = localSource(u.Dir, written); !known || !local {
+		return "", false
+	}
+	return u.Actual(dir), true
+}
+
+// localSource tells a path from an address, such as git::https://example.com/a.git or github.com/a/b.
+func localSource(from, source string) (dir string, local bool) {
+	source, _, _ = strings.Cut(strings.TrimPrefix(source, "file://"), "?")
+	first, _, _ := strings.Cut(source, "/")
+	host := !filepath.IsAbs(source) && strings.ContainsAny(strings.Trim(first, "."), ".:") && !fspath.Exists(filepath.Join(from, first))
+	return fspath.Abs(from, source), !host
+}
+
+// Text returns a string, if the value is a known one.
+func Text(v cty.Value) (string, bool) {
+	if v, _ = v.Unmark(); v == cty.NilVal || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
+		return "", false
+	}
+	return v.AsString(), true
+}
+
+// Members returns those of a known object or map, each with its marks. It is nil for anything else.
+func Members(v cty.Value) map[string]cty.Value {
+	v, marks := v.Unmark()
+	if v == cty.NilVal || !v.IsKnown() || v.IsNull() || !v.Type().IsObjectType() && !v.Type().IsMapType() {
+		return nil
+	}
+	members := map[string]cty.Value{}
+	for key, member := range v.Elements() {
+		members[key.AsString()] = member.WithMarks(marks)
+	}
+	return members
+}
+
+// Texts returns the strings of a list, if it and they are known.
+func Texts(v cty.Value) (texts []string, known bool) {
+	for _, element := range elements(v) {
+		text, known := Text(element)
+		if !known {
+			return nil, false
+		}
+		texts = append(texts, text)
+	}
+	return texts, true
+}
+
+var null = cty.NullVal(cty.DynamicPseudoType)
+
+// elements gives one unknown for an unknown list.
+func elements(v cty.Value) []cty.Value {
+	switch v, _ = v.Unmark(); {
+	case v == cty.NilVal || v.IsNull():
+		return nil
+	case !v.IsKnown() || !v.CanIterateElements():
+		return []cty.Value{cty.DynamicVal}
+	}
+	return v.AsValueSlice()
+}
+
+// attribute is null where the object lacks it.
+func attribute(object cty.Value, name string) cty.Value {
+	if !object.IsKnown() {
+		return cty.DynamicVal
+	}
+	return cmp.Or(Members(object)[name], null)
+}
+
+func blocksOf(body *hclsyntax.Body, kind string) []*hclsyntax.Block {
+	return slices.DeleteFunc(slices.Clone(body.Blocks), func(b *hclsyntax.Block) bool { return b.Type != kind })
+}
+
+func label(block *hclsyntax.Block) string { return strings.Join(block.Labels, ".") }
