@@ -141,18 +141,9 @@ func stateRow(b *bench) []line {
 
 // chooseTargets lists the roots that a change to one of ten modules affects.
 func (b *bench) chooseTargets(roots int) cost {
-	dir := b.write(fmt.Sprint("monorepo", roots), inputs.Monorepo(roots))
-	git := func(args ...string) {
-		b.once(command{args: append([]string{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"}, args...), dir: dir})
-	}
-	commit := func() {
-		git("add", ".")
-		git("commit", "--quiet", "--message", "bench")
-	}
-	git("init", "--quiet")
-	commit()
-	b.write(dir, inputs.Tree{"modules/m0/outputs.tf": `output "changed" { value = true }`})
-	commit()
+	dir := fmt.Sprint("monorepo", roots)
+	b.commit(dir, inputs.Monorepo(roots))
+	b.commit(dir, inputs.Tree{"modules/m0/outputs.tf": `output "changed" { value = true }`})
 
 	listed := b.measure(command{args: []string{b.binary, "list", "--changed-since", "HEAD~1"}, dir: dir})
 	if chosen := bytes.Count(listed.output, []byte("teams/")); chosen != roots/10 {

@@ -65,7 +65,7 @@ func (r Request) environment(d settings.Deployment) (env []string, problems []re
 			r.Secrets.Add(value)
 		}
 	}
-	env = CommonEnv(r.Env, &r.Settings)
+	env = slices.Clone(r.commonEnv)
 	for _, name := range slices.Sorted(maps.Keys(d.EnvFrom)) {
 		// A runner passes a secret that it does not have as empty. The run's own value would be another deployment's.
 		if value := process.Getenv(r.Env, d.EnvFrom[name]); value != "" {

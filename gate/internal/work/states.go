@@ -22,7 +22,7 @@ func (s *Selection) watchStates(r Request) {
 		targets := make([]engine.Target, len(all))
 		for i, item := range all {
 			if targets[i] = item.Head.Target; targets[i].Env == nil {
-				targets[i].Env = CommonEnv(r.Env, &r.Settings)
+				targets[i].Env = r.commonEnv
 			}
 		}
 		places, byPlace, byItem := engine.StatePlaces(targets), map[string][]*Item{}, map[*Item][]*Item{}

@@ -40,6 +40,9 @@ type Request struct {
 	PolicyFiles func(ctx context.Context, own []string) (names []string, anything bool)
 	// OnClose is given what removes the copy of the base commit.
 	OnClose func(func() error)
+
+	// commonEnv is CommonEnv, from when the selection starts.
+	commonEnv []string
 }
 
 // Item is what is planned in one go: a target, or one deployment of it that has a block in the settings.
@@ -101,6 +104,7 @@ type Selection struct {
 // Select decides what to plan. The selection is nil if it cannot.
 func Select(ctx context.Context, r Request) (*Selection, []result.Diagnostic) {
 	defer debuglog.Stage(ctx, "select")()
+	r.commonEnv = CommonEnv(r.Env, &r.Settings)
 	s := &Selection{tree: newTree(ctx, r)}
 	paths, problems := resolvePaths(r.Project, r.Paths)
 	if problems != nil {

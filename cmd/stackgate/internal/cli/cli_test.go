@@ -18,7 +18,7 @@ func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, command := range (&app{}).rootCommand().Commands() {
-		if !strings.Contains(string(page), "`"+command.Use+"`") {
+		if !strings.Contains(string(page), "`"+strings.ReplaceAll(command.Use, "|", `\|`)+"`") {
 			t.Errorf("%s is missing", command.Use)
 		}
 		command.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -1,0 +1,5 @@
+resource "terraform_data" "database" {
+  input = {
+    backup_days = 3
+  }
+}
