@@ -13,11 +13,41 @@ import (
 // selfNaming lists the attributes that name a resource itself, even where they repeat another's id.
 var selfNaming = []string{"id", "arn", "self_link"}
 
-// setPriors gives each resource that the plan leaves alone its former self.
+// setPriors gives each resource that the plan leaves alone, or updates in place, its former self.
 func (b *builder) setPriors() {
-	var untouched []*instance
+	b.rewind(result.NoOp)
+	updated := b.rewind(result.Update)
+	types := map[string]bool{}
+	for i := 0; i < len(b.instances) && len(updated) > 0; i++ {
+		types[b.instances[i].Type] = true
+	}
+	for _, i := range updated {
+		former := i.former()
+		former.After, former.AfterSensitive, former.Unknown = i.Before, i.BeforeSensitive, []result.Path{}
+		former.MayShrink, former.MayGrow, former.Deferred = nil, nil, false
+		if i.Prior = nil; !i.Deferred && !i.MayReplace {
+			i.Former, i.ReadBack = former, b.readBack(i, types)
+		}
+	}
+}
+
+// readBack lists what the code leaves out of an updated resource, and a provider reads back from the cloud. A provider's
+// own defaults are left out too, but they are no lists, and no type of resource is named after one, as aws_s3_bucket_policy is.
+func (b *builder) readBack(i *instance, types map[string]bool) (names []string) {
+	wrote, whole := b.written(i), planned{i.change.After, i.change.Unknown, i.change.AfterSensitive, nil}
+	for key, value := range rawjson.Members(i.After) {
+		name := string(key)
+		if (len(rawjson.List(value)) > 0 || types[i.Type+"_"+name]) && bytes.Equal(value, rawjson.Get(i.Before, name)) && wrote.field(name, whole).absent() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// rewind sets the Prior of the resources with an action to the resource amid its former surroundings, and returns them.
+func (b *builder) rewind(action result.Action) (untouched []*instance) {
 	for _, i := range b.instances {
-		if i.Action == result.NoOp && !i.Importing {
+		if i.Action == action && !i.Importing {
 			i.Prior, untouched = i.Resource, append(untouched, i)
 		}
 	}
@@ -35,6 +65,8 @@ func (b *builder) setPriors() {
 			}
 			i.former().Provider = unrecorded[i.Provider]
 		}
+		// State does not show what the block used to hold.
+		i.former().Lifecycle, i.former().Provisioners = nil, nil
 		if len(i.Unknown) > 0 && b.Preview {
 			prior := i.former()
 			prior.After, prior.Unknown = i.Before, []result.Path{}
@@ -43,6 +75,7 @@ func (b *builder) setPriors() {
 			rewindAddress(i)
 		}
 	}
+	return untouched
 }
 
 // unrecordedProvider is what a plan shows of the provider that a resource used

@@ -16,6 +16,8 @@ type pair struct {
 	// A head that failed may lack what it still declares, so nothing is taken
 	// for dropped. A base that failed shows deletes, but excuses nothing.
 	headFailed, baseFailed bool
+	// beyondTags may be nil.
+	beyondTags *graph
 }
 
 // excuses reports whether a finding at the base was one about the same objects.
@@ -23,6 +25,7 @@ func (p pair) excuses() bool { return !p.baseFailed && p.head.StateKey == p.base
 
 func (p pair) compare() {
 	g := newGraph(p)
+	p.beyondTags = g.apartFromTags(p)
 	unchanged := !p.headFailed && p.excuses() && len(p.head.Units) == len(p.base.Units) && len(p.head.Providers) == len(p.base.Providers)
 	if p.excuses() {
 		unchanged = p.compareProviders(g) && unchanged
@@ -99,6 +102,7 @@ func (p pair) compareUnit(g *graph, u, before *result.PlannedUnit) (unchanged bo
 		r := m.now
 		if p.stateless && exists(old) && !p.baseFailed && !r.Importing {
 			p.inferChange(m)
+			p.beyondTags.setFormer(r, old)
 		}
 		// With state, a base that would destroy it too has not done so yet.
 		if p.excuses() && !m.touched && !r.Importing && (p.stateless || !destroys(r)) {
@@ -172,6 +176,7 @@ func priorOf(r, old *result.Resource) *result.Resource {
 	prior := *r
 	prior.Address, prior.Module, prior.Name, prior.Index = old.Address, old.Module, old.Name, old.Index
 	prior.Provider, prior.Referrers, prior.ReferrersUnknown = old.Provider, old.Referrers, old.ReferrersUnknown
+	prior.Lifecycle, prior.Provisioners = old.Lifecycle, old.Provisioners
 	prior.Context, prior.Prior, prior.Former = old.Context, nil, nil
 	return &prior
 }

@@ -13,6 +13,8 @@ import (
 type sameness struct {
 	// headTop and baseTop are the checkouts' paths as abspath and path.cwd put them in JSON text.
 	headTop, baseTop []byte
+	// ignored lists the attributes whose known values may differ.
+	ignored []string
 }
 
 func newSameness(head, base Side) *sameness {
@@ -43,5 +45,6 @@ func (s *sameness) sameConfig(p, old *result.Provider) bool {
 
 // sameValues includes the sensitive marks, since Terraform updates a resource for those alone.
 func (s *sameness) sameValues(r, old *result.Resource) bool {
-	return r.Type == old.Type && s.sameObject(r.After, old.After) && samePaths(r.Unknown, old.Unknown) && samePaths(r.AfterSensitive, old.AfterSensitive)
+	return r.Type == old.Type && s.sameObject(s.compared(r.After), s.compared(old.After)) &&
+		samePaths(r.Unknown, old.Unknown) && samePaths(r.AfterSensitive, old.AfterSensitive)
 }

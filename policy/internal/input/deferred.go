@@ -66,6 +66,7 @@ func (g *gaps) changes(d *result.Deployment, in result.DeploymentInput, shape *j
 	for i, n := range counts(in.Changes) {
 		bounds[i] = tristate.Gap{Path: []any{"changes", names[i]}, Kind: tristate.Bounded, Low: float64(n), High: float64(n)}
 	}
+	var open expansions
 	for _, r := range in.Resources {
 		if !r.Deferred && !r.MayReplace {
 			continue
@@ -74,7 +75,7 @@ func (g *gaps) changes(d *result.Deployment, in result.DeploymentInput, shape *j
 		planned.Deferred = false
 		most, least := planned.Changes(), result.Changes{Total: 1}
 		if anyNumber(r) {
-			cause, instances = "the number of instances of ", math.Inf(1)
+			cause, instances, open = "the number of instances of ", math.Inf(1), append(open, r)
 		}
 		// The state may hold instances that an unknown count or for_each no longer has.
 		if r.MayReplace || r.Action != result.Create || anyNumber(r) && !d.Stateless {
@@ -97,6 +98,7 @@ func (g *gaps) changes(d *result.Deployment, in result.DeploymentInput, shape *j
 	}
 	for i, b := range bounds {
 		if b.Low != b.High && shape.Field(names[i]) != nil {
+			b.Origin = open
 			*g = append(*g, b)
 		}
 	}

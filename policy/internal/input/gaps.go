@@ -43,9 +43,16 @@ func (g *gaps) field(at []any, shape *jsonast.Shape, name, owner string) {
 	}
 }
 
-// attributes adds the unknown paths into before, after or config, of which shape is what is read.
-func (g *gaps) attributes(at []any, shape *jsonast.Shape, section string, paths []result.Path, owner string) {
-	for _, p := range paths {
+// unknowns are the unknown paths into before, after or config. The tracer and the resource may be nil.
+type unknowns struct {
+	paths  []result.Path
+	tracer result.Tracer
+	of     *result.Resource
+}
+
+// attributes adds the unknown paths into a section, of which shape is what is read.
+func (g *gaps) attributes(at []any, shape *jsonast.Shape, section string, unknown unknowns, owner string) {
+	for _, p := range unknown.paths {
 		if shape.At(p) == nil {
 			continue
 		}
@@ -53,7 +60,7 @@ func (g *gaps) attributes(at []any, shape *jsonast.Shape, section string, paths 
 		if section == "before" || len(p) == 0 {
 			name = Attribute(below([]any{section}, p...))
 		}
-		g.add(below(below(at, section), p...), tristate.UnknownValue, name, owner).about(p, owner)
+		g.add(below(below(at, section), p...), tristate.UnknownValue, name, owner).from(unknown.tracer, p, unknown.of).about(p, owner)
 	}
 }
 
@@ -69,16 +76,21 @@ func withSets(shape *jsonast.Shape, r *result.Resource) *jsonast.Shape {
 // planned adds what is not known of a resource's planned attributes, which are in a section.
 func (g *gaps) planned(at []any, r *result.Resource, shape *jsonast.Shape, section, owner string) {
 	shape = shape.Field(section)
-	g.attributes(at, withSets(shape, r), section, r.Unknown, owner)
+	// What leaves was described by another block than the one that its tracer follows.
+	var tracer result.Tracer
+	if section == "after" {
+		tracer = r.Tracer
+	}
+	g.attributes(at, withSets(shape, r), section, unknowns{r.Unknown, tracer, r}, owner)
 	for _, set := range r.MayShrink {
 		if shape.At(set) == nil {
 			continue
 		}
 		path, name := below(below(at, section), set...), "the membership of "+Attribute(set)
-		g.add(path, tristate.SetMembers, name, owner).about(set, owner)
+		g.add(path, tristate.SetMembers, name, owner).from(tracer, set, r).about(set, owner)
 		for _, p := range r.Unknown {
 			if len(p) == len(set)+1 && slices.Equal(p[:len(set)], set) && slices.ContainsFunc(r.MayGrow, func(o result.Path) bool { return slices.Equal(o, set) }) {
-				g.add(below(path, p[len(set)]), tristate.AnyNumber, name, owner).about(set, owner)
+				g.add(below(path, p[len(set)]), tristate.AnyNumber, name, owner).from(tracer, set, r).about(set, owner)
 			}
 		}
 	}
@@ -90,13 +102,15 @@ func (g *gaps) resource(at []any, r *result.Resource, shape *jsonast.Shape, owne
 	} else {
 		g.planned(at, r, shape, "after", owner)
 	}
-	g.attributes(at, shape.Field("before"), "before", r.BeforeUnknown, owner)
+	g.attributes(at, shape.Field("before"), "before", unknowns{paths: r.BeforeUnknown}, owner)
+	keys := len(*g)
 	g.keys(at, shape, "address", r.Address, owner)
 	g.keys(at, shape, "module", r.Module, owner)
 	g.context(at, r.Context, shape)
 	if r.IndexUnknown {
 		g.field(at, shape, "index", owner)
 	}
+	g.expanding(keys, r)
 	if r.Lifecycle == nil {
 		g.field(at, shape, "lifecycle", owner)
 	}
@@ -123,11 +137,13 @@ func (g *gaps) referrers(at []any, r *result.Resource, shape *jsonast.Shape, own
 		if len(ref.After) > 0 {
 			g.planned(below(at, i), ref.Of, shape, "after", ref.Address)
 		}
+		keys := len(*g)
 		g.keys(below(at, i), shape, "address", ref.Address, ref.Address)
 		// Within one instance of a module, whichever that is, the referrer is there.
 		if end := lastUnknownKey(ref.Address); ref.Of.IndexUnknown || !strings.HasPrefix(r.Address, ref.Address[:end]) {
 			g.add(below(at, i), tristate.AnyNumber, "the number of instances", ref.Address)
 		}
+		g.expanding(keys, ref.Of)
 	}
 	if r.ReferrersUnknown {
 		g.add(at, tristate.MoreElements, "the list of referrers", owner)
@@ -135,7 +151,7 @@ func (g *gaps) referrers(at []any, r *result.Resource, shape *jsonast.Shape, own
 }
 
 func (g *gaps) provider(at []any, p *result.Provider, shape *jsonast.Shape, owner string) {
-	g.attributes(at, shape.Field("config"), "config", p.Unknown, owner)
+	g.attributes(at, shape.Field("config"), "config", unknowns{paths: p.Unknown, tracer: p.Tracer}, owner)
 	g.keys(at, shape, "address", p.Address, owner)
 	if p.Address == "" { // state does not show which instance it was
 		for _, name := range []string{"address", "alias", "literal", "unknown"} {
@@ -160,7 +176,7 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 			}
 			g.resource(at, r, s, owner)
 			if anyNumber(r) {
-				g.add(at, tristate.AnyNumber, "the number of instances", owner)
+				g.add(at, tristate.AnyNumber, "the number of instances", owner).Origin = expansions{r}
 			}
 		}
 		if unplanned {
@@ -180,12 +196,12 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 		g.changes(d, in, s)
 	}
 	if in.Backend != nil {
-		g.attributes([]any{"backend"}, shape.Field("backend").Field("config"), "config", in.Backend.Unknown, "the backend")
+		g.attributes([]any{"backend"}, shape.Field("backend").Field("config"), "config", unknowns{paths: in.Backend.Unknown}, "the backend")
 	}
 	if s := shape.Field("data_sources").Element(); s != nil {
 		for i, source := range in.DataSources {
 			at := []any{"data_sources", i}
-			g.attributes(at, s.Field("config"), "config", source.Unknown, source.Address)
+			g.attributes(at, s.Field("config"), "config", unknowns{paths: source.Unknown}, source.Address)
 			if g.keys(at, s, "address", source.Address, source.Address); knownTexts(source.Address) != nil {
 				g.add(at, tristate.AnyNumber, "the number of instances", source.Address)
 			}

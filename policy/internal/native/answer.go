@@ -39,6 +39,7 @@ type denial struct {
 type undecided struct {
 	level  result.Level
 	causes []tristate.Cause
+	doubts tristate.Doubts
 	// possible is one of the messages that it could give, if any is known.
 	possible string
 }
@@ -144,6 +145,9 @@ func (a answer) findings(p *Policy, before answer, subject result.Finding, at re
 			return (f.Level == u.level || u.level == result.Advisory) && (existing || !f.Existing)
 		}) {
 			add(result.OutcomeUnknown, u.level, u.message(), existing)
+			if waits := result.Addresses(u.doubts.WaitsFor()); len(waits) > 0 {
+				findings[len(findings)-1].WaitsFor = &waits
+			}
 		}
 	}
 	return findings

@@ -107,7 +107,7 @@ func (s *Set) run(ctx context.Context, b batch, budget *atomic.Int64) ([]result.
 		var j *judge
 		var spent int64
 		err := s.box.Watch(ctx, b.items, func(w *sandbox.Watch) error {
-			j, spent = &judge{watch: w}, 0
+			j, spent = &judge{watch: w, allowTouched: s.AllowTouched}, 0
 			counted := 0
 			more := func() bool {
 				spent, counted = spent+weight(j.findings[counted:]), len(j.findings)

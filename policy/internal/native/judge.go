@@ -12,12 +12,17 @@ import (
 	"github.com/stackgate/stackgate/policy/internal/tristate"
 )
 
+// maxGapsByCases keeps a whole deployment from being evaluated again for each of its choices.
+const maxGapsByCases = 200
+
 // judge puts subjects before policies, one at a time, under one Watch.
 type judge struct {
 	watch    *sandbox.Watch
 	inputs   input.Builder
 	trackers map[*sandbox.Program]*tristate.Evaluator
 	findings []result.Finding
+	// allowTouched is the Set's.
+	allowTouched bool
 	// key is a buffer for askOrRecall.
 	key []byte
 }
@@ -36,14 +41,9 @@ func (v *view) reachesGap(p *Policy) bool {
 	return slices.ContainsFunc(v.Gaps, func(g tristate.Gap) bool { return p.shape.At(g.Path) != nil })
 }
 
-func (v *view) causes(p *Policy) []tristate.Cause {
-	var causes []tristate.Cause
-	for _, g := range v.Gaps {
-		if p.shape.At(g.Path) != nil {
-			causes = append(causes, g.Cause)
-		}
-	}
-	return causes
+// doubts are all the gaps that a policy can read.
+func (v *view) doubts(p *Policy) tristate.Doubts {
+	return tristate.DoubtAll(slices.DeleteFunc(slices.Clone(v.Gaps), func(g tristate.Gap) bool { return p.shape.At(g.Path) == nil }))
 }
 
 func (v *view) withGaps() tristate.Value {
@@ -114,15 +114,17 @@ func (j *judge) track(a *answer, p *Policy, set *messageSet, v *view) {
 		_, err = j.evaluate(set, v)
 	}
 	// If it did skip one, that may have been because of an unknown.
-	if got.Lost || got.Failed && len(got.Causes) == 0 {
-		got.Causes = v.causes(p)
+	if got.Lost || got.Failed && !got.Doubts.Any() {
+		got.Doubts = v.doubts(p)
+	} else if err == nil && !got.Failed && len(got.Sure) == 0 && got.Doubts.Any() && len(v.Gaps) <= maxGapsByCases {
+		got = j.tracker(p.program).ByCases(set.path, v.Term, v.Gaps, got)
 	}
 	if a.err = err; err != nil {
 		return
 	}
 	a.deny(p, set, got.Sure)
-	if len(got.Causes) > 0 && a.undecided == nil {
-		a.undecided = &undecided{level: p.levelOf(set), causes: got.Causes}
+	if got.Doubts.Any() && a.undecided == nil {
+		a.undecided = &undecided{level: p.levelOf(set), causes: got.Doubts.Causes(), doubts: got.Doubts}
 		if len(got.Possible) > 0 {
 			m, _ := readMessage(got.Possible[0])
 			a.undecided.possible = m.text

@@ -57,6 +57,9 @@ func (j *judge) resource(r *result.Resource, route *route) {
 			}
 			return j.ask(p, was).moved(prior, r)
 		})
+		if r.Prior == nil {
+			before = j.excused(p, r, a)
+		}
 		// An open question about a referrer that changes reads as it did, but is about another value.
 		if before.undecided != nil && p.shape.Field("referrers") != nil && slices.ContainsFunc(r.Referrers, changesUnseen) {
 			before.undecided = nil

@@ -57,12 +57,29 @@ func (w *walker) ref(ref ast.Ref, at *ast.Location) variable {
 		return v
 	}
 	origins := v.origins
-	for _, step := range steps {
+	for i, step := range steps {
 		key := w.value(step)
+		if i == 0 {
+			w.require(key, keys(v.constant))
+		}
 		w.use(key.origins, nil)
 		origins = w.step(origins, stepName(step, key), at)
 	}
 	return variable{origins: origins}
+}
+
+// keys lists those of a constant object or set.
+func keys(table *ast.Term) []*ast.Term {
+	if table == nil {
+		return nil
+	}
+	switch v := table.Value.(type) {
+	case ast.Object:
+		return v.Keys()
+	case ast.Set:
+		return v.Slice()
+	}
+	return nil
 }
 
 func stepName(t *ast.Term, key variable) string {

@@ -1,10 +1,12 @@
 package tristate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/stackgate/stackgate/internal/pieces"
 	"github.com/stackgate/stackgate/policy/internal/message"
 )
 
@@ -12,37 +14,45 @@ import (
 // known in full. They give a value that exists for every filling, or else none,
 // and then the result is wholly unknown, as is that of any other built-in.
 var partialBuiltins = map[string]func(args []Value) Value{
-	ast.Equal.Name:         func(a []Value) Value { return boolean(equal(a[0], a[1])) },
-	ast.NotEqual.Name:      func(a []Value) Value { return boolean(equal(a[0], a[1]).not()) },
-	ast.LessThan.Name:      func(a []Value) Value { return boolean(less(a[0], a[1])) },
-	ast.GreaterThan.Name:   func(a []Value) Value { return boolean(less(a[1], a[0])) },
-	ast.LessThanEq.Name:    func(a []Value) Value { return boolean(less(a[1], a[0]).not()) },
-	ast.GreaterThanEq.Name: func(a []Value) Value { return boolean(less(a[0], a[1]).not()) },
-	ast.Member.Name:        func(a []Value) Value { return boolean(member(a[0], a[1])) },
-	ast.MemberWithKey.Name: func(a []Value) Value { return boolean(a[2].holdsEntry(a[0], a[1])) },
-	ast.IsNull.Name:        is(nullKind),
-	ast.IsBoolean.Name:     is(booleanKind),
-	ast.IsNumber.Name:      is(numberKind),
-	ast.IsString.Name:      is(stringKind),
-	ast.IsArray.Name:       is(arrayKind),
-	ast.IsObject.Name:      is(objectKind),
-	ast.IsSet.Name:         is(setKind),
-	ast.Count.Name:         count,
-	ast.Sort.Name:          sorted,
-	ast.ObjectGet.Name:     objectGet,
-	ast.ObjectKeys.Name:    objectKeys,
-	ast.ObjectUnion.Name:   func(a []Value) Value { return union(a[0], a[1]) },
-	ast.ObjectFilter.Name:  func(a []Value) Value { return pick(a[0], a[1], true) },
-	ast.ObjectRemove.Name:  func(a []Value) Value { return pick(a[0], a[1], false) },
-	ast.ArrayConcat.Name:   both(arrayKind),
-	ast.Or.Name:            both(setKind),
-	ast.And.Name:           func(a []Value) Value { return intersect(a[0], a[1], true) },
-	ast.Plus.Name:          plus,
-	ast.StartsWith.Name:    startsWith,
-	ast.EndsWith.Name:      endsWith,
-	ast.Contains.Name:      contains,
-	message.OrUnset.Name:   orUnset,
-	ast.Minus.Name:         func(a []Value) Value { return intersect(a[0], a[1], false) },
+	ast.Equal.Name:           func(a []Value) Value { return boolean(equal(a[0], a[1])) },
+	ast.NotEqual.Name:        func(a []Value) Value { return boolean(equal(a[0], a[1]).not()) },
+	ast.LessThan.Name:        func(a []Value) Value { return boolean(less(a[0], a[1])) },
+	ast.GreaterThan.Name:     func(a []Value) Value { return boolean(less(a[1], a[0])) },
+	ast.LessThanEq.Name:      func(a []Value) Value { return boolean(less(a[1], a[0]).not()) },
+	ast.GreaterThanEq.Name:   func(a []Value) Value { return boolean(less(a[0], a[1]).not()) },
+	ast.Member.Name:          func(a []Value) Value { return boolean(member(a[0], a[1])) },
+	ast.MemberWithKey.Name:   func(a []Value) Value { return boolean(a[2].holdsEntry(a[0], a[1])) },
+	ast.IsNull.Name:          is(nullKind),
+	ast.IsBoolean.Name:       is(booleanKind),
+	ast.IsNumber.Name:        is(numberKind),
+	ast.IsString.Name:        is(stringKind),
+	ast.IsArray.Name:         is(arrayKind),
+	ast.IsObject.Name:        is(objectKind),
+	ast.IsSet.Name:           is(setKind),
+	ast.Count.Name:           count,
+	ast.Sort.Name:            sorted,
+	ast.ObjectGet.Name:       objectGet,
+	ast.ObjectKeys.Name:      objectKeys,
+	ast.ObjectUnion.Name:     func(a []Value) Value { return union(a[0], a[1]) },
+	ast.ObjectFilter.Name:    func(a []Value) Value { return pick(a[0], a[1], true) },
+	ast.ObjectRemove.Name:    func(a []Value) Value { return pick(a[0], a[1], false) },
+	ast.ArrayConcat.Name:     both(arrayKind),
+	ast.Or.Name:              both(setKind),
+	ast.And.Name:             func(a []Value) Value { return intersect(a[0], a[1], true) },
+	ast.Plus.Name:            plus,
+	ast.Minus.Name:           minus,
+	ast.ArraySlice.Name:      slice,
+	ast.ArrayReverse.Name:    reverse,
+	ast.ArrayFlatten.Name:    flatten,
+	ast.ObjectSubset.Name:    subset,
+	ast.ObjectUnionN.Name:    unionN,
+	ast.Union.Name:           fold(setKind, both(setKind)),
+	ast.Intersection.Name:    fold(setKind, func(a []Value) Value { return intersect(a[0], a[1], true) }),
+	ast.Sum.Name:             sum,
+	ast.Max.Name:             extreme(math.Max),
+	ast.Min.Name:             extreme(math.Min),
+	ast.TypeNameBuiltin.Name: typeName,
+	message.OrUnset.Name:     orUnset,
 }
 
 func less(a, b Value) truth {
@@ -52,6 +62,9 @@ func less(a, b Value) truth {
 		if aHigh < bLow || aLow >= bHigh {
 			return truth{possible: aHigh < bLow}
 		}
+	}
+	if a.kind() == stringKind && b.kind() == stringKind {
+		return lessText(a, b)
 	}
 	return perhaps(reasons(a, b))
 }
@@ -65,14 +78,21 @@ func plus(args []Value) Value {
 	return between(aLow+bLow, aHigh+bHigh, reasons(args...))
 }
 
-func member(v, collection Value) truth {
-	t := no
-	for e := range collection.all {
-		if t = t.or(perhaps(e.maybe).and(equal(e.value, v))); t == yes {
-			break
-		}
+func minus(args []Value) Value {
+	if args[0].kind() != numberKind || args[1].kind() != numberKind {
+		return intersect(args[0], args[1], false)
 	}
-	return t
+	aLow, aHigh := args[0].bounds()
+	bLow, bHigh := args[1].bounds()
+	return between(aLow-bHigh, aHigh-bLow, reasons(args...))
+}
+
+func typeName(args []Value) Value {
+	if args[0].kind() == anyKind {
+		return unknown(stringKind, args[0].why)
+	}
+	names := [...]string{"", "null", "boolean", "number", "string", "array", "object", "set"}
+	return Known(ast.StringTerm(names[args[0].kind()]))
 }
 
 func is(of kind) func([]Value) Value {
@@ -85,6 +105,9 @@ func is(of kind) func([]Value) Value {
 }
 
 func count(args []Value) Value {
+	if args[0].kind() == stringKind {
+		return between(float64(pieces.MinLength(args[0].pieces)), math.Inf(1), args[0].why)
+	}
 	if !args[0].isCollection() {
 		return Value{}
 	}
@@ -93,10 +116,15 @@ func count(args []Value) Value {
 
 // sorted needs no work for a set, whose entries are in order as far as that is known.
 func sorted(args []Value) Value {
-	if args[0].kind() != setKind {
+	of := args[0].kind()
+	if of != setKind && of != arrayKind {
 		return Value{}
 	}
-	return collect(arrayKind, slices.Collect(args[0].all))
+	entries := slices.Collect(args[0].all)
+	for i := 0; i < len(entries) && of == arrayKind; i++ {
+		entries[i].order = args[0].why
+	}
+	return collect(arrayKind, entries)
 }
 
 func objectGet(args []Value) Value {

@@ -67,45 +67,86 @@ func (e *Evaluator) apply(c *callee, at *ast.Location, args []Value, k given) bo
 	if v, replaced := e.scope.replacement(c.name); replaced {
 		return k(v, doubt{})
 	}
-	if c.builtin != nil {
-		return e.builtin(c.builtin, at, args, k)
-	}
-	for _, o := range e.single(c.rules, args) {
-		if !k(o.value, doubt{maybe: o.maybe}) {
-			return false
-		}
-	}
-	return e.halt == nil
-}
-
-func (e *Evaluator) builtin(b *ast.Builtin, at *ast.Location, args []Value, k given) bool {
-	w := reasons(args...)
 	switch {
-	case b == ast.WalkBuiltin:
+	case c.builtin == ast.WalkBuiltin:
 		return walk(nil, args[0], doubt{}, k)
-	case e.steps > 0 && (b.Nondeterministic || b == ast.InternalPrint):
+	case c.builtin == nil:
+		for _, o := range e.forEachChoice(args, func(args []Value, _ *why) []option { return e.single(c.rules, args) }) {
+			if !k(o.value, doubt{maybe: o.maybe}) {
+				return false
+			}
+		}
+		return e.halt == nil
+	case e.steps > 0 && (c.builtin.Nondeterministic || c.builtin == ast.InternalPrint):
 		return e.stop(errLost)
-	case w == nil || b == ast.InternalPrint:
-		term, err := e.invoke(b, at, args)
-		if err != nil {
+	}
+	var o option
+	if c.builtin != ast.InternalPrint && slices.ContainsFunc(args, Value.isChoice) {
+		o = e.builtinOnChoices(c.builtin, at, args)
+	} else {
+		var err error
+		if o, err = e.builtin(c.builtin, at, args); err != nil {
 			e.fail(nil)
 		}
-		return term == nil || k(Known(term), doubt{})
+	}
+	if o.value.partial != nil && slices.Contains(drafted, c.builtin) {
+		drafted := *o.value.partial
+		drafted.draft = e.draft(c.builtin, args)
+		o.value.partial = &drafted
+	}
+	return !o.value.defined() || k(o.value, doubt{maybe: o.maybe})
+}
+
+func (e *Evaluator) builtinOnChoices(b *ast.Builtin, at *ast.Location, args []Value) option {
+	options := e.forEachChoice(args, func(args []Value, chooser *why) []option {
+		o, err := e.builtin(b, at, args)
+		switch {
+		case err != nil:
+			// An earlier test may have ruled this choice out, so it is neither an error nor a pass.
+			return []option{{unknown(resultKind(b), chooser), chooser}}
+		case !o.value.defined():
+			return nil
+		}
+		return []option{o}
+	})
+	if len(options) == 0 {
+		return option{}
+	}
+	return options[0]
+}
+
+// builtin gives no value if there is none for any filling.
+func (e *Evaluator) builtin(b *ast.Builtin, at *ast.Location, args []Value) (option, error) {
+	w := reasons(args...)
+	if w == nil || b == ast.InternalPrint {
+		term, err := e.invoke(b, at, args)
+		return option{value: Known(term)}, err
 	}
 	if precise := partialBuiltins[b.Name]; precise != nil {
 		if v := precise(args); v.defined() {
-			return k(v, doubt{})
+			return option{value: v}, nil
 		}
 	}
-	v := unknown(resultKind(b), w)
-	if slices.Contains(drafted, b) {
-		v.draft = e.draft(b, args)
+	if onText := textBuiltins[b.Name]; onText != nil {
+		c := textCall{Evaluator: e, args: args, why: w, fixed: true}
+		if v := onText(&c); v.defined() {
+			return option{value: v}, nil
+		}
+	}
+	if i := slices.IndexFunc(args, func(v Value) bool { return !v.isKnown() && v.coarse }); i >= 0 {
+		return e.builtin(b, at, replaced(args, i, args[i].refined()))
 	}
 	if b == ast.InternalTemplateString || b == ast.Sprintf && args[0].kind() == stringKind && args[1].kind() == arrayKind {
-		return k(v, doubt{})
+		return option{value: unknown(stringKind, w)}, nil
 	}
 	// Some fillings make it fail.
-	return k(v, doubt{maybe: w})
+	return option{unknown(resultKind(b), w), w}, nil
+}
+
+func replaced(values []Value, i int, v Value) []Value {
+	values = slices.Clone(values)
+	values[i] = v
+	return values
 }
 
 // invoke calls OPA's built-in, with placeholders for whatever is unknown.
@@ -153,7 +194,7 @@ func walk(path []entry, v Value, d doubt, k given) bool {
 	}
 	for item := range v.all {
 		below := append(slices.Clip(path), entry{value: item.key})
-		if v.kind() == anyKind {
+		if v.kind() == anyKind && !v.isChoice() {
 			below = append(below, item)
 			pair := []entry{{value: collect(arrayKind, below)}, {value: item.value}}
 			return k(collect(arrayKind, pair), d.and(item.doubt))

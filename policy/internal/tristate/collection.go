@@ -14,6 +14,8 @@ type entry struct {
 	doubt
 	// pending marks an attribute that is set, and absent only if it turns out null.
 	pending bool
+	// later, if set, says more of this field than that it is unknown. It is called when the field is first read.
+	later func() entry
 }
 
 // maxScanned is how many entries are searched one by one.
@@ -42,6 +44,7 @@ func collect(of kind, entries []entry) Value {
 		p.byKey = make(map[int][]int, len(entries))
 	}
 	for i, e := range entries {
+		p.coarse = p.coarse || e.later != nil || !e.value.isKnown() && e.value.coarse
 		if !e.key.isKnown() {
 			p.loose = append(p.loose, i)
 		} else if p.byKey != nil {
@@ -96,15 +99,41 @@ func (v Value) all(yield func(entry) bool) {
 		knownEntries(v.term.Value, yield)
 		return
 	}
-	if v.of == anyKind {
+	switch {
+	case v.choices != nil && v.entries == nil:
+		v.entries = v.commonEntries()
+	case v.choices == nil && v.of == anyKind:
 		inner := unknown(anyKind, v.why)
 		yield(entry{key: inner, value: inner, doubt: anyNumber(v.why)})
 	}
-	for _, e := range v.entries {
-		if !yield(e) {
+	for i := range v.entries {
+		if !yield(*v.entry(i)) {
 			return
 		}
 	}
+}
+
+// entry reads one of the entries.
+func (p *partial) entry(i int) *entry {
+	if later := p.entries[i].later; later != nil {
+		p.entries[i] = later()
+	}
+	return &p.entries[i]
+}
+
+// refined is the value with all of its fields read, which may turn out wholly known.
+func (v Value) refined() Value {
+	if v.isKnown() || !v.coarse {
+		return v
+	}
+	if !v.fine.defined() {
+		entries := slices.Collect(v.all)
+		for i := range entries {
+			entries[i].value = entries[i].value.refined()
+		}
+		v.fine = collect(v.of, entries)
+	}
+	return v.fine
 }
 
 func knownEntries(value ast.Value, yield func(entry) bool) {
@@ -120,75 +149,6 @@ func knownEntries(value ast.Value, yield func(entry) bool) {
 	case ast.Set:
 		c.Until(func(m *ast.Term) bool { return !yield(entry{key: Known(m), value: Known(m)}) })
 	}
-}
-
-// lookup returns what may be at the key, of which one at most is really there.
-// An entry without doubt comes alone.
-func (v Value) lookup(key Value) []entry {
-	switch {
-	case v.isKnown() && key.isKnown():
-		if found := v.term.Get(key.term); found != nil {
-			return []entry{{value: Known(found)}}
-		}
-		return nil
-	case v.kind() == anyKind:
-		return v.lookupInUnknown(key)
-	}
-	var found []entry
-	for e := range v.candidates(key) {
-		if same := equal(e.key, key); same.possible {
-			e.doubt = doubt{maybe: join(e.maybe, same.maybe)}
-			if e.sure() {
-				return []entry{e}
-			}
-			e.pending = e.pending && same == yes
-			found = append(found, e)
-		}
-	}
-	return found
-}
-
-func (v Value) lookupInUnknown(key Value) []entry {
-	if v.choices == nil {
-		return []entry{{value: v, doubt: doubt{maybe: v.why}}}
-	}
-	var found []entry
-	for _, choice := range v.choices {
-		for _, e := range choice.lookup(key) {
-			found = append(found, entry{value: e.value, doubt: e.unless(v.why)})
-		}
-	}
-	return found
-}
-
-// candidates yields at least the entries whose keys may equal key.
-func (v Value) candidates(key Value) func(func(entry) bool) {
-	if v.isKnown() || v.byKey == nil || !key.isKnown() {
-		return v.all
-	}
-	return func(yield func(entry) bool) {
-		for _, i := range slices.Concat(v.byKey[key.term.Hash()], v.loose) {
-			if !yield(v.entries[i]) {
-				return
-			}
-		}
-	}
-}
-
-func (v Value) has(key Value) truth {
-	t := no
-	for _, e := range v.lookup(key) {
-		t = t.or(perhaps(e.maybe))
-	}
-	return t
-}
-
-func (v Value) holdsEntry(key, value Value) truth {
-	t := no
-	for _, e := range v.lookup(key) {
-		t = t.or(perhaps(e.maybe).and(equal(e.value, value)))
-	}
-	return t
 }
 
 // size is the number of entries of a collection.

@@ -33,8 +33,8 @@ func (v Value) surelyAt(step *ast.Term) Value {
 		return Known(v.term.Get(step))
 	case v.of == objectKind && v.byKey == nil:
 		for i := range v.entries {
-			if e := &v.entries[i]; e.sure() && e.key.isKnown() && name.Equal(e.key.term.Value) {
-				return e.value
+			if key := v.entries[i].key; key.isKnown() && name.Equal(key.term.Value) && v.entry(i).sure() {
+				return v.entries[i].value
 			}
 		}
 	}

@@ -15,6 +15,8 @@ package tristate
 import (
 	"cmp"
 	"slices"
+
+	"github.com/stackgate/stackgate/engine/result"
 )
 
 // Cause is one unknown part of the input.
@@ -25,11 +27,22 @@ type Cause struct {
 	Attribute string
 }
 
-// why is a set of causes, kept as a tree so that joining two is cheap. Nil is none.
+// why is a set of sources, kept as a tree so that joining two is cheap. Nil is none.
 type why struct {
-	cause       Cause
+	*source
 	left, right *why
 }
+
+// source is a gap, or one unknown part of what is known there.
+type source struct {
+	gap *Gap
+	// waitsFor, unless it is empty, is what this part rests on.
+	waitsFor []string
+	// choice is set if this is what picks among its options, once for the whole input.
+	choice *result.Partial
+}
+
+func because(g *Gap) *why { return &why{source: &source{gap: g}} }
 
 func join(a, b *why) *why {
 	switch {
@@ -41,9 +54,7 @@ func join(a, b *why) *why {
 	return &why{left: a, right: b}
 }
 
-// causes lists the set in the order of its names.
-func (w *why) causes() []Cause {
-	var found []Cause
+func (w *why) sources() (found []*source) {
 	seen := map[*why]bool{nil: true}
 	for todo := []*why{w}; len(todo) > 0; {
 		next := todo[len(todo)-1]
@@ -52,13 +63,47 @@ func (w *why) causes() []Cause {
 			continue
 		}
 		seen[next] = true
-		if next.left == nil {
-			found = append(found, next.cause)
+		if next.source != nil {
+			found = append(found, next.source)
 		}
-		todo = append(todo, next.left, next.right)
+		todo = append(todo, next.right, next.left)
 	}
-	slices.SortFunc(found, func(a, b Cause) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.Compact(found)
+	return found
+}
+
+// Doubts are the unknown parts of the input that an answer rests on. The zero value is none.
+type Doubts struct{ why *why }
+
+// DoubtAll rests on the whole of each gap.
+func DoubtAll(gaps []Gap) (d Doubts) {
+	for i := range gaps {
+		d.why = join(d.why, because(&gaps[i]))
+	}
+	return d
+}
+
+// Any reports whether there are some.
+func (d Doubts) Any() bool { return d.why != nil }
+
+// Causes lists them in the order of their names.
+func (d Doubts) Causes() (causes []Cause) {
+	for _, s := range d.why.sources() {
+		causes = append(causes, s.gap.Cause)
+	}
+	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.Compact(causes)
+}
+
+// WaitsFor gives the sorted addresses that they rest on.
+func (d Doubts) WaitsFor() (addresses []string) {
+	asked := map[*Gap]bool{}
+	for _, s := range d.why.sources() {
+		if addresses = append(addresses, s.waitsFor...); len(s.waitsFor) == 0 && s.gap.Origin != nil && !asked[s.gap] {
+			asked[s.gap], addresses = true, append(addresses, s.gap.Origin.WaitsFor()...)
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
 }
 
 // doubt is what is not known about a solution, or about an entry of a collection.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/stackgate/stackgate/internal/pieces"
 )
 
 var (
@@ -19,12 +21,15 @@ var (
 type Evaluator struct {
 	// Trace, if set, is told the result each time that an expression is tried.
 	Trace func(*ast.Expr, Result)
+	// Exhaustive, if set, has each definition of a rule evaluated although an earlier one has given its value.
+	Exhaustive bool
 
 	compiler *ast.Compiler
 	data     *ast.Term
 	builtins topdown.BuiltinContext
 	callees  map[*ast.Expr]*callee
 	wording  map[*ast.Rule][]*ast.Expr
+	patterns map[string]*pieces.Pattern
 
 	run
 }
@@ -57,7 +62,7 @@ const (
 func New(compiler *ast.Compiler, data ast.Object, builtins topdown.BuiltinContext) *Evaluator {
 	return &Evaluator{
 		compiler: compiler, data: ast.NewTerm(data), builtins: builtins,
-		callees: map[*ast.Expr]*callee{}, wording: map[*ast.Rule][]*ast.Expr{},
+		callees: map[*ast.Expr]*callee{}, wording: map[*ast.Rule][]*ast.Expr{}, patterns: map[string]*pieces.Pattern{},
 	}
 }
 
@@ -66,9 +71,9 @@ type Answer struct {
 	// Sure are the members that it has however the unknowns turn out, with a
 	// Placeholder for each unknown part.
 	Sure []*ast.Term
-	// Causes is not empty if it may have other members. Possible lists the ones
+	// Doubts has some if it may have other members. Possible lists the ones
 	// that can be shown in full.
-	Causes   []Cause
+	Doubts   Doubts
 	Possible []*ast.Term
 	// Failed reports a run-time error on known values, which left its expression undefined.
 	Failed bool
@@ -93,7 +98,7 @@ func (e *Evaluator) Members(path ast.Ref, input Value) (Answer, error) {
 			answer.Possible = append(answer.Possible, m.value.sketch())
 		}
 	}
-	answer.Causes = w.causes()
+	answer.Doubts = Doubts{w}
 	return answer, e.halt
 }
 
@@ -264,6 +269,12 @@ func (e *Evaluator) holds(f *frame, body ast.Body) truth {
 }
 
 func (e *Evaluator) every(f *frame, every *ast.Every, domain Value) truth {
+	if domain.isChoice() {
+		return domain.inEach(func(choice Value) (t truth) {
+			e.reachedUnless(domain.chooser, func() bool { t = e.every(f, every, choice); return true })
+			return t
+		})
+	}
 	t := yes
 	if domain.kind() == anyKind {
 		t = perhaps(domain.why)

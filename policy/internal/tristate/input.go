@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/pieces"
 )
 
 // Gap is a part of an input that is not known.
@@ -15,6 +18,16 @@ type Gap struct {
 	// Low and High are for Bounded, and Texts for Holes.
 	Low, High float64
 	Texts     []string
+	// Origin may be nil.
+	Origin Origin
+}
+
+// Origin tells more of a gap, at a cost. It is asked only when a policy needs that.
+type Origin interface {
+	// Known is called when an UnknownValue is first read. It returns nil if nothing is known.
+	Known() *result.Partial
+	// WaitsFor lists the addresses that the gap rests on.
+	WaitsFor() []string
 }
 
 // GapKind says what is not known at a gap.
@@ -36,48 +49,69 @@ const (
 	SetMembers
 )
 
-// WithGaps returns the term with unknowns in it.
-func WithGaps(term *ast.Term, gaps []Gap) Value { return mark(term, gaps, 0).value }
+// WithGaps returns the term with unknowns in it. The value is not safe for concurrent use.
+func WithGaps(term *ast.Term, gaps []Gap) Value { return withGaps(term, gaps, nil) }
+
+func withGaps(term *ast.Term, gaps []Gap, picked map[choiceAt]int) Value {
+	reasons := make([]*why, len(gaps))
+	for i := range gaps {
+		reasons[i] = because(&gaps[i])
+	}
+	return marker{picked: picked}.mark(term, reasons).value
+}
+
+// marker applies gaps, each given as its why, at one depth of an input.
+type marker struct {
+	depth  int
+	varies bool
+	// picked has the options that ByCases assumes.
+	picked map[choiceAt]int
+}
 
 // mark applies the gaps whose first steps lead to term, which may be nil.
-func mark(term *ast.Term, gaps []Gap, depth int) entry {
+func (m marker) mark(term *ast.Term, gaps []*why) entry {
 	e := entry{value: Known(term)}
 	var lost, more, unordered *why
-	below := map[any][]Gap{}
-	for _, g := range gaps {
-		switch {
-		case len(g.Path) > depth && fits(term, g.Path[depth]):
-			below[g.Path[depth]] = append(below[g.Path[depth]], g)
-		case len(g.Path) == depth && g.Kind == AnyNumber:
-			e.doubt = anyNumber(&why{cause: g.Cause})
-		case len(g.Path) == depth && g.Kind == MoreElements && term != nil:
-			more = &why{cause: g.Cause}
-		case len(g.Path) == depth && g.Kind == SetMembers && fits(term, 0):
-			unordered = &why{cause: g.Cause}
-		case len(g.Path) == depth && g.Kind == Bounded:
-			e.value = between(g.Low, g.High, &why{cause: g.Cause})
-		case len(g.Path) == depth && g.Kind == Holes && term != nil:
-			draft, _ := term.Value.(ast.String)
-			e.value = unknown(stringKind, &why{cause: g.Cause})
-			e.value.texts, e.value.draft = g.Texts, string(draft)
+	below := map[any][]*why{}
+	var steps []any
+	for _, w := range gaps {
+		switch g := w.gap; {
+		case len(g.Path) > m.depth && fits(term, g.Path[m.depth]):
+			if below[g.Path[m.depth]] == nil {
+				steps = append(steps, g.Path[m.depth])
+			}
+			below[g.Path[m.depth]] = append(below[g.Path[m.depth]], w)
+		case len(g.Path) > m.depth:
+			lost = join(lost, w)
+		case g.Kind == AnyNumber:
+			e.doubt, m.varies = anyNumber(w), true
+		case g.Kind == MoreElements && term != nil:
+			more = w
+		case g.Kind == SetMembers && fits(term, 0):
+			unordered = w
+		case g.Kind == Bounded:
+			e.value = between(g.Low, g.High, w)
+		case g.Kind == Holes && term != nil:
+			e.value = withHoles(term, w)
 		default:
-			lost = join(lost, &why{cause: g.Cause})
+			lost = join(lost, w)
 		}
 	}
 	if lost != nil {
-		e.value = unknown(anyKind, lost)
+		e.value = m.unknown(lost)
 		return e
 	}
 	if len(below) == 0 && more == nil {
 		return e
 	}
 	entries := slices.Collect(e.value.all)
-	for step, inner := range below {
+	m.depth++
+	for _, step := range steps {
 		switch step := step.(type) {
 		case int:
-			entries[step] = mark(entries[step].value.term, inner, depth+1)
+			entries[step] = m.mark(entries[step].value.term, below[step])
 		case string:
-			entries = markField(entries, term, step, inner, depth+1)
+			entries = m.markField(entries, term, step, below[step])
 		}
 	}
 	if unordered != nil {
@@ -90,11 +124,39 @@ func mark(term *ast.Term, gaps []Gap, depth int) entry {
 	return e
 }
 
+func withHoles(term *ast.Term, w *why) Value {
+	parts := []text{pieces.Known(w.gap.Texts[0])}
+	for _, s := range w.gap.Texts[1:] {
+		parts = append(parts, pieces.Any(), pieces.Known(s))
+	}
+	v := unknown(stringKind, w)
+	v.pieces = pieces.Join(parts...)
+	v.draft, _ = Known(term).knownString()
+	return v
+}
+
+// unknown is what is known of a value that the plan does not hold.
+func (m marker) unknown(w *why) Value {
+	if w.source != nil && w.gap.Origin != nil && w.gap.Kind == UnknownValue && len(w.gap.Path) == m.depth {
+		if p := w.gap.Origin.Known(); p != nil {
+			r := reader{gap: w.gap, picked: m.picked, done: map[reading]Value{}}
+			return r.value(reading{Partial: p, varies: m.varies})
+		}
+	}
+	return unknown(anyKind, w)
+}
+
 // markSet doubts the order of the entries, and the count of each that may equal a known or an earlier one.
 func markSet(entries []entry, w *why) {
+	known := ast.NewSet()
 	for i := range entries {
 		e := &entries[i]
-		e.order = join(e.order, w)
+		if e.order = join(e.order, w); e.value.isKnown() && e.sure() {
+			if known.Contains(e.value.term) {
+				e.repeats = w
+			}
+			known.Add(e.value.term)
+		}
 		for j := 0; j < len(entries) && !e.value.isKnown() && e.repeats == nil; j++ {
 			if other := entries[j].value; j > maxCompared || (j < i || other.isKnown()) && equal(e.value, other).possible {
 				e.repeats = w
@@ -103,18 +165,29 @@ func markSet(entries []entry, w *why) {
 	}
 }
 
-func markField(entries []entry, object *ast.Term, name string, gaps []Gap, depth int) []entry {
+// markField leaves the work until the field is read, if that would ask an Origin.
+func (m marker) markField(entries []entry, object *ast.Term, name string, gaps []*why) []entry {
 	key := ast.InternedTerm(name)
 	old := object.Get(key)
-	e := mark(old, gaps, depth)
-	e.key = Known(key)
-	if e.value.kind() == anyKind {
-		e.maybe, e.pending = e.value.why, true
-	}
 	if old != nil {
 		entries = slices.DeleteFunc(entries, func(o entry) bool { return o.key.term.Equal(key) })
 	}
-	return append(entries, e)
+	var all *why
+	for _, w := range gaps {
+		all = join(all, w)
+	}
+	field := func() entry {
+		e := m.mark(old, gaps)
+		if e.key = Known(key); e.value.kind() == nullKind {
+			// A field cannot be taken out once its object is made, so it stays unknown.
+			e.value = unknown(anyKind, all)
+		}
+		return attribute(e)
+	}
+	if !slices.ContainsFunc(gaps, func(w *why) bool { return w.gap.Origin != nil && w.gap.Kind == UnknownValue }) {
+		return append(entries, field())
+	}
+	return append(entries, entry{key: Known(key), value: unknown(anyKind, all), doubt: doubt{maybe: all}, later: field})
 }
 
 // fits reports whether a step can be taken from term. If not, all of term counts as unknown.
@@ -135,7 +208,7 @@ func fits(term *ast.Term, step any) bool {
 
 // Only is an object of which one field is known, and nothing else.
 func Only(name string, field *ast.Term) Value {
-	w := &why{cause: Cause{Name: "input"}}
+	w := because(&Gap{Cause: Cause{Name: "input"}})
 	rest := unknown(anyKind, w)
 	return collect(objectKind, []entry{
 		{key: Known(ast.InternedTerm(name)), value: Known(field)},

@@ -66,7 +66,7 @@ func (e *Evaluator) single(rules []*ast.Rule, args []Value) []option {
 		switch {
 		case rule.Default:
 			fallback = rule
-		case !defined || !agree(rules):
+		case !defined || e.Exhaustive || !agree(rules):
 			found, sure := e.chain(rule, args)
 			options, defined = append(options, found...), defined || sure
 		}

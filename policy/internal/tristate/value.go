@@ -2,9 +2,10 @@ package tristate
 
 import (
 	"math"
-	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/engine/result"
 )
 
 // Value is a Rego value that may be known only in part. The zero Value is undefined.
@@ -36,13 +37,24 @@ type partial struct {
 	entries []entry
 	byKey   map[int][]int
 	loose   []int
-	// choices, if there are any, are all that a value of anyKind can be.
+	// keys and values find entries among many. They are built when first needed.
+	keys, values *index
+	// coarse is set if something inside has yet to be looked into. fine is the value once it has been.
+	coarse bool
+	fine   Value
+	// choices, if there are any, are all that a value of anyKind can be, and chooser is what picks one.
+	// None of them has choices itself.
 	choices []Value
+	chooser *why
 	// low and high bound a number.
 	low, high float64
-	// draft is a string as far as it is known. texts, if there are any, are its known parts, with a hole between each two.
+	// draft is how a message shows a string.
 	draft string
-	texts []string
+	// pieces, if there are any, make up a string, and document is what that decodes to as JSON.
+	pieces   []result.Piece
+	document Value
+	// fixed is set if each of the holes has one text, as it has not in a member that stands for many.
+	fixed bool
 	// indexOf is the element whose index this number is, and listed is where that is listed. array is the first element.
 	indexOf, array *entry
 	listed         int
@@ -56,7 +68,7 @@ func unknown(of kind, w *why) Value {
 }
 
 func between(low, high float64, w *why) Value {
-	if low == high {
+	if low == high && low == float64(int32(low)) {
 		return Known(ast.InternedTerm(int(low)))
 	}
 	return Value{partial: &partial{of: numberKind, why: w, low: low, high: high}}
@@ -67,16 +79,6 @@ func boolean(t truth) Value {
 		return unknown(booleanKind, t.maybe)
 	}
 	return Known(ast.InternedTerm(t.possible))
-}
-
-// either is one of the choices, for the reason w.
-func either(choices []Value, w *why) Value {
-	if len(choices) == 1 {
-		return choices[0]
-	}
-	v := unknown(anyKind, join(w, reasons(choices...)))
-	v.choices = choices
-	return v
 }
 
 func (v Value) isKnown() bool { return v.term != nil }
@@ -141,22 +143,20 @@ func equal(a, b Value) truth {
 	case a.indexOf != nil && !b.isKnown() && a.separate(b):
 		return no
 	}
-	if a.choices != nil {
-		first := equal(a.choices[0], b)
-		if first.maybe == nil && !slices.ContainsFunc(a.choices[1:], func(c Value) bool { return equal(c, b) != first }) {
-			return first
-		}
-	}
 	switch of := a.kind(); {
+	case a.choices != nil:
+		return a.inEach(func(choice Value) truth { return equal(choice, b) })
+	case b.isChoice():
+		return equal(b, a)
 	case of == anyKind || b.kind() == anyKind:
 	case of != b.kind():
 		return no
 	case of == numberKind && disjoint(a, b):
 		return no
-	case of == stringKind && !a.mayBe(b):
-		return no
-	case a.isCollection() && differ(a, b):
-		return no
+	case of == stringKind:
+		return equalText(a, b)
+	case a.isCollection():
+		return equalCollections(a, b)
 	}
 	return perhaps(reasons(a, b))
 }
@@ -172,9 +172,21 @@ func disjoint(a, b Value) bool {
 	return aHigh < bLow || bHigh < aLow
 }
 
-// differ reports whether two collections of one kind cannot be equal.
-func differ(a, b Value) bool {
-	return disjoint(a.size(), b.size()) || lacksEntryOf(a, b) || lacksEntryOf(b, a)
+// equalCollections takes two of one kind.
+func equalCollections(a, b Value) truth {
+	size := equal(a.size(), b.size())
+	if size == no || lacksEntryOf(a, b) || lacksEntryOf(b, a) {
+		return no
+	}
+	for e := range b.all {
+		if size != yes || !e.sure() || a.holdsEntry(e.key, e.value) != yes {
+			return perhaps(reasons(a.refined(), b.refined()))
+		}
+	}
+	if size != yes {
+		return perhaps(reasons(a, b))
+	}
+	return yes
 }
 
 func lacksEntryOf(a, b Value) bool {
@@ -199,11 +211,17 @@ func (v Value) sketch() *ast.Term {
 		return ast.StringTerm(v.draft)
 	case v.indexOf != nil:
 		return ast.InternedTerm(v.listed)
+	case v.choices != nil:
+		common := v.choices[0].sketch()
+		for _, choice := range v.choices[1:] {
+			common = commonSketch(common, choice.sketch())
+		}
+		return common
 	case !v.isCollection():
 		return ast.StringTerm(Placeholder)
 	}
 	var entries []entry
-	for _, e := range v.entries {
+	for e := range v.all {
 		if e.sure() || !e.value.isKnown() {
 			entries = append(entries, entry{key: Known(e.key.sketch()), value: Known(e.value.sketch())})
 		}

@@ -89,7 +89,7 @@ func upsert(into Value, path ast.Ref, v Value) Value {
 		return v
 	}
 	if into.defined() && into.kind() == anyKind {
-		into = collect(objectKind, slices.Collect(into.all))
+		into = collect(objectKind, slices.Collect(unknown(anyKind, into.why).all))
 	} else if !into.defined() || into.kind() != objectKind {
 		into = Known(ast.InternedEmptyObject)
 	}
