@@ -164,7 +164,7 @@ func TestKnownPartsDecide(t *testing.T) {
 		},
 		"pass": {
 			`a.arn == "*"`, `a.arn in {"*", ""}`, `{"*", "x"}[a.arn]`, `startswith(a.url, "https:")`, `contains(a.arn, "*")`, `regex.match("[*?]", a.arn)`,
-			`glob.match("*.org", null, a.url)`, `glob.match(a.url, null, "ftp://a")`, `json.is_valid(a.arn)`, `net.cidr_is_valid(a.arn)`, `a.arn < "a"`,
+			`glob.match("*.org", null, a.url)`, `glob.match(a.url, null, "ftp://a")`, `json.is_valid(a.arn)`, `net.cidr_is_valid(a.arn)`, `a.arn < "aa"`,
 			`a.tier == "red"`, `a.tier == "gold"; a.tier == "green"`, `a.maybe == "b"`, `"c" in a.ids`, `a.tags.Owner`, `a.tags.Name == "x"`,
 			`"c" in array.slice(a.ips, 0, 1)`, `object.subset(a.tags, {"Env": "q"})`, `size(a.x) in {1, 2}`,
 			`some s in allows; "*" in listed(s.Action)`, `some s in allows; "*" in listed(s.Resource)`, `some s in allows; s.Condition`,
