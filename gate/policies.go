@@ -141,6 +141,7 @@ func (l *library) loadFor(ctx context.Context, items []*work.Item) (sets map[*wo
 		set, problems := l.withRules(item.Rules).load(ctx, item.Policies)
 		if sets[item], diags = set, append(diags, problems...); set != nil {
 			needs.Referrers, needs.Document = needs.Referrers || set.Needs().Referrers, needs.Document || set.Needs().Document
+			needs.DataSources = needs.DataSources || set.Needs().DataSources
 		}
 	}
 	return sets, needs, diags

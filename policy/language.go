@@ -27,8 +27,9 @@ type language interface {
 // nativeRego is the packages under stackgate, and the built-in rules.
 type nativeRego struct {
 	*native.Set
-	box      *sandbox.Sandbox
-	policies []*native.Policy
+	box          *sandbox.Sandbox
+	policies     []*native.Policy
+	allowTouched bool
 }
 
 func (l *nativeRego) Rules() (rules []Rule) {
@@ -50,10 +51,9 @@ func (l *nativeRego) Configure(settings map[string]RuleSetting) (diags []result.
 		diags = append(diags, p.MissingData...)
 	}
 	l.Set = native.NewSet(l.box, l.policies)
+	l.AllowTouched = l.allowTouched
 	return native.WithoutRepeats(diags)
 }
-
-func (l *nativeRego) Needs() result.Needs { return result.Needs{Referrers: l.NeedsReferrers()} }
 
 // otherRego is the policies that were written for other tools, each of which sees a whole plan.
 type otherRego struct {

@@ -16,6 +16,7 @@ import (
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/policy/builtin"
 	"github.com/stackgate/stackgate/policy/internal/compat"
+	"github.com/stackgate/stackgate/policy/internal/hclpolicy"
 	"github.com/stackgate/stackgate/policy/internal/native"
 	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
@@ -34,7 +35,9 @@ func Load(ctx context.Context, options Options) (*Set, []result.Diagnostic) {
 	diags = append(diags, problems...)
 	foreign, problems := compat.Load(ctx, config)
 	diags = append(diags, problems...)
-	if len(options.Dirs) > 0 && len(policies)+len(foreign.Rules()) == 0 && !result.HasErrors(diags) {
+	written, problems := hclpolicy.Load(hclConfig(options, config))
+	diags = append(diags, problems...)
+	if len(options.Dirs) > 0 && len(policies)+len(foreign.Rules())+len(written.Policies) == 0 && !result.HasErrors(diags) {
 		diags = append(diags, nothingWouldRun(config.Folders[0].Name))
 	}
 	if options.Builtin {
@@ -45,7 +48,7 @@ func Load(ctx context.Context, options Options) (*Set, []result.Diagnostic) {
 		return nil, diags
 	}
 	s := &Set{maxFindings: cmp.Or(options.Limits.Findings, defaultMaxFindings), keepSecrets: options.KeepSecrets, files: foreign.Files}
-	s.languages = []language{&nativeRego{box: config.Sandbox, policies: policies}, &otherRego{set: foreign}}
+	s.languages = []language{&nativeRego{box: config.Sandbox, policies: policies, allowTouched: options.AllowTouched}, &otherRego{set: foreign}, terraformPolicy{written}}
 	if diags = append(diags, s.configure(options.Rules)...); result.HasErrors(diags) {
 		return nil, diags
 	}
@@ -54,7 +57,7 @@ func Load(ctx context.Context, options Options) (*Set, []result.Diagnostic) {
 
 func nothingWouldRun(folder string) result.Diagnostic {
 	return result.Errorf(result.Position{File: folder}, "No policy would run",
-		"%s holds no rule that would run. A policy is a .rego file with a package stackgate.<kind>.<name> and a rule deny or warn. "+
+		"%s holds no rule that would run. A policy is a .rego file with a package stackgate.<kind>.<name> and a rule deny or warn, or a .policy.hcl file. "+
 			"For a conftest policy outside package main, pass --namespace.", folder)
 }
 

@@ -14,7 +14,7 @@ type TestOptions struct {
 // TestStatus is how a test ended.
 type TestStatus string
 
-// The statuses. A test named todo_test_ is skipped.
+// The statuses. A test named todo_test_ is skipped, and so is a mock with skip = true.
 const (
 	TestPassed  TestStatus = "pass"
 	TestFailed  TestStatus = "fail"
@@ -29,7 +29,7 @@ type TestReport struct {
 	Coverage []FileCoverage `json:"coverage,omitempty"`
 }
 
-// TestResult is the result of one test_ rule.
+// TestResult is the result of one test_ rule, or of one mock.
 type TestResult struct {
 	Package string     `json:"package"`
 	Name    string     `json:"name"`

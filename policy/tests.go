@@ -14,13 +14,15 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/policy/internal/compat"
+	"github.com/stackgate/stackgate/policy/internal/hclpolicy"
 	"github.com/stackgate/stackgate/policy/internal/native"
 	"github.com/stackgate/stackgate/policy/internal/regotest"
 	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
 )
 
-// Test runs the test_ rules in Options.Dirs. The report is nil if any of the
+// Test runs the test_ rules and the mocks of .policytest.hcl files in Options.Dirs.
+// The report is nil if any of the
 // diagnostics is an error, as it is when there is no test to run.
 func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, []result.Diagnostic) {
 	filter, err := regexp.Compile(test.Run)
@@ -40,14 +42,16 @@ func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, 
 	// A policy that check would refuse must not look sound here.
 	_, problems := native.Load(ctx, config.Sandbox, files, false)
 	groups, more := compat.TestGroups(config)
-	if diags = slices.Concat(diags, problems, more); result.HasErrors(diags) {
+	mocks, rest := hclpolicy.Tests(hclConfig(options, config))
+	if diags = slices.Concat(diags, problems, more, rest); result.HasErrors(diags) {
 		return nil, diags
 	}
 	for _, g := range groups {
 		diags = append(diags, r.group(ctx, g)...)
 	}
+	diags = append(diags, r.mocks(ctx, mocks)...)
 	if len(r.report.Tests) == 0 && !test.AllowNone && !result.HasErrors(diags) {
-		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, and none was found or chosen."))
+		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, or a mock in a .policytest.hcl file, and none was found or chosen."))
 	}
 	if result.HasErrors(diags) {
 		return nil, diags
@@ -122,7 +126,24 @@ func (r *testRun) group(ctx context.Context, g compat.TestGroup) []result.Diagno
 	return diags
 }
 
+func (r *testRun) mocks(ctx context.Context, tests []hclpolicy.Test) []result.Diagnostic {
+	for _, t := range tests {
+		if !r.filter.MatchString(t.Package + "." + t.Name) {
+			continue
+		}
+		outcome := TestResult{Package: t.Package, Name: t.Name, File: t.At.File, Line: t.At.Line}
+		if outcome.Status, outcome.Message = status(t.Run(ctx)); ctx.Err() != nil {
+			return []result.Diagnostic{result.Errorf(t.At, "The tests did not finish", "%v", context.Cause(ctx))}
+		}
+		r.report.Tests = append(r.report.Tests, outcome)
+	}
+	return nil
+}
+
 func status(err error) (TestStatus, string) {
+	if errors.Is(err, hclpolicy.ErrSkipped) {
+		return TestSkipped, ""
+	}
 	if err == nil {
 		return TestPassed, ""
 	}

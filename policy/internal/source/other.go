@@ -15,6 +15,17 @@ func (d Dir) IsPolicyHCL() bool { return hasSuffix(d.Path, ".policy.hcl") }
 // IsPolicyTest reports a file of mocks for Terraform policy.
 func (d Dir) IsPolicyTest() bool { return hasSuffix(d.Path, ".policytest.hcl") }
 
+// PolicyHCL lists the files of Terraform policy in and below d. What cannot be read has none.
+func (d Dir) PolicyHCL() (files []Dir) {
+	entries, _ := d.list(".hcl")
+	for _, e := range entries {
+		if file := (Dir{Path: e.path, Name: d.nameOf(e)}); file.IsPolicyHCL() {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func hasSuffix(path, suffix string) bool { return strings.HasSuffix(strings.ToLower(path), suffix) }
 
 var policyBlock = regexp.MustCompile(`(?m)^(resource|provider|module)_policy\s+"`)

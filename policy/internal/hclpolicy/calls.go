@@ -1,0 +1,166 @@
+package hclpolicy
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stackgate/stackgate/internal/hclfile"
+)
+
+const (
+	tryName = "core::try"
+	canName = "core::can"
+	// maxRemembered bounds the results of calls that an evaluator keeps.
+	maxRemembered = 4096
+)
+
+// attempt is try or can. Unlike HCL's, it keeps the known parts of a value that it
+// only looked up, and catches no limit.
+type attempt struct{ *hclsyntax.FunctionCallExpr }
+
+// Value implements hcl.Expression.
+func (n attempt) Value(ctx *hcl.EvalContext) (value cty.Value, diags hcl.Diagnostics) {
+	for _, arg := range n.Args {
+		if value, diags = arg.Value(ctx); diags.HasErrors() {
+			if isLimit(diags) {
+				return cty.DynamicVal, diags
+			}
+			continue
+		}
+		// What is computed from an unknown may yet fail.
+		sure := exactly(value) != nil || value.IsKnown() && (onlyLooksUp(arg) || value.IsWhollyKnown())
+		switch {
+		case !sure:
+			return unknownFrom(value), nil
+		case n.Name == canName:
+			return cty.True, nil
+		}
+		return value, nil
+	}
+	if n.Name == canName {
+		return cty.False, nil
+	}
+	return cty.DynamicVal, diags
+}
+
+// onlyLooksUp reports whether an expression hands on parts of other values, and computes nothing from them.
+func onlyLooksUp(x hclsyntax.Expression) bool {
+	switch x := hclfile.Written(x).(type) {
+	case *reference, *hclsyntax.ScopeTraversalExpr, *lookup, attempt:
+		return true
+	case *hclsyntax.RelativeTraversalExpr:
+		return onlyLooksUp(x.Source)
+	case *hclsyntax.IndexExpr:
+		return onlyLooksUp(x.Collection)
+	case call:
+		return x.Name == "core::jsondecode"
+	case *hclsyntax.ForExpr:
+		element, ok := hclfile.Written(x.ValExpr).(*hclsyntax.ScopeTraversalExpr)
+		return ok && len(element.Traversal) == 1 && x.KeyExpr == nil && onlyLooksUp(x.CollExpr)
+	}
+	return false
+}
+
+// call is one of a function of the table.
+type call struct{ *hclsyntax.FunctionCallExpr }
+
+// textCall is a call with at most two arguments, which are known strings.
+type textCall struct {
+	name  string
+	count int
+	args  [2]string
+}
+
+// Value implements hcl.Expression.
+func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	var buffer [2]evaluated
+	args, key, allText := buffer[:0], textCall{name: n.Name, count: len(n.Args)}, len(n.Args) <= len(buffer)
+	for i, arg := range n.Args {
+		if args = append(args, evaluate(arg, ctx)); args[i].diags.HasErrors() {
+			return cty.DynamicVal, args[i].diags
+		}
+		if allText = allText && isText(args[i].value); allText {
+			key.args[i] = args[i].value.AsString()
+		}
+	}
+	if value, ok := shortcut(n.Name, args); ok {
+		return value, nil
+	}
+	// Many policies decode one document, or try one pattern on one text.
+	e := evaluatorOf(ctx)
+	if value, ok := e.calls[key]; ok && allText {
+		return value, nil
+	}
+	node := *n.FunctionCallExpr
+	node.Args = make([]hclsyntax.Expression, len(args))
+	for i, arg := range args {
+		node.Args[i] = arg
+	}
+	value, diags := node.Value(ctx)
+	if allText && len(diags) == 0 {
+		if len(e.calls) == maxRemembered {
+			clear(e.calls)
+		}
+		e.calls[key] = value
+	}
+	return value, diags
+}
+
+// shortcut answers the commonest calls without the cost of cty's checks, and those
+// for which more is known here than the function could tell.
+func shortcut(name string, args []evaluated) (cty.Value, bool) {
+	switch first := args[0].value; {
+	case name == "core::length" && len(args) == 1:
+		return length(first)
+	case name == "core::contains" && len(args) == 2:
+		return contains(first, args[1].value)
+	case name == "core::jsondecode" && len(args) == 1:
+		if h := exactly(first); h != nil && h.partial.Document != nil {
+			return h.fromPartial(h.partial.Document).WithSameMarks(sensitivity(first)), true
+		}
+	case (name == "core::alltrue" || name == "core::anytrue") && len(args) == 1:
+		// One element settles it, wherever the unknowns stand.
+		decisive := cty.BoolVal(name == "core::anytrue")
+		if isList(first) && slices.ContainsFunc(first.AsValueSlice(), func(v cty.Value) bool { return v == decisive }) {
+			return decisive, true
+		}
+	}
+	return cty.NilVal, false
+}
+
+func isList(v cty.Value) bool { return isPlain(v) && (v.Type().IsTupleType() || v.Type().IsListType()) }
+
+func length(v cty.Value) (cty.Value, bool) {
+	bare, marks := v.Unmark()
+	if !isList(bare) {
+		return cty.NilVal, false
+	}
+	n := bare.LengthInt()
+	for mark := range marks {
+		if set, ok := mark.(mayShrink); ok && n > 1 {
+			size := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(n)))
+			return size.NewValue().Mark(set.hole), true
+		}
+	}
+	return cty.NumberIntVal(int64(n)).WithSameMarks(sensitivity(v)), true
+}
+
+func contains(list, wanted cty.Value) (cty.Value, bool) {
+	if !isList(list) || wanted.IsNull() {
+		return cty.NilVal, false
+	}
+	answer := cty.False
+	for _, element := range list.AsValueSlice() {
+		switch same := equal(element, wanted); {
+		case same == cty.False:
+		case same == cty.True:
+			return same, true
+		default:
+			answer = answer.Or(same)
+		}
+	}
+	return answer, true
+}
