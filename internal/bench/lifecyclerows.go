@@ -14,7 +14,7 @@ import (
 
 // waived is a check of a saved plan that has one finding, and one waiver, for each resource.
 func (b *bench) waived(count int) cost {
-	dir := b.write(fmt.Sprint("waivers", count), inputs.Tree{"policy/all.rego": "package stackgate.resource.all\n\ndeny contains \"Denied.\"\n"})
+	dir := b.write(fmt.Sprint("waivers", count), inputs.Tree{"policy/all.rego": "# METADATA\n# custom:\n#   actions: [create, update, replace, delete, no-op]\npackage stackgate.resource.all\n\ndeny contains \"Denied.\"\n"})
 	plan := b.plan(dir+"/plan.json", inputs.Plan{Resources: count, Variants: 1, AllKnown: true})
 	check := []string{b.binary, "check", "--plan", b.path(plan), "--format", "json"}
 	b.once(command{args: append(slices.Clip(check), "--output", "today.json"), dir: dir, exit: 1})

@@ -105,9 +105,9 @@ func entry(r *result.Resource, v values) result.ResourceChange {
 // changed names the attributes that differ or may. For a replacement it leaves out
 // what the provider will make anew, such as the id, which would bury the cause.
 func (v values) changed(action result.Action) (names []string) {
-	before, after := rawjson.Split(v.before), rawjson.Split(v.after)
+	before, after := withoutShared(v.before, v.after)
 	var unknownInBoth []string
-	for _, name := range attributeNames(before, after, v.unknown) {
+	for _, name := range attributeNames(before, after, v.unknown.union(v.beforeUnknown)) {
 		key := []byte(name)
 		unknown, was := v.unknown.field(key), v.beforeUnknown.field(key)
 		switch {
@@ -123,6 +123,29 @@ func (v values) changed(action result.Action) (names []string) {
 		return unknownInBoth
 	}
 	return names
+}
+
+// withoutShared splits two objects, and leaves out the attributes that are equal, as most are.
+func withoutShared(one, other []byte) (before, after rawjson.Object) {
+	type member struct{ name, value []byte }
+	left := make([]member, 0, 64)
+	for name, value := range rawjson.Members(one) {
+		left = append(left, member{name, value})
+	}
+	before, after = rawjson.Object{}, rawjson.Object{}
+	for name, value := range rawjson.Members(other) {
+		// Both are nearly always in one order, so the search ends at once.
+		i := slices.IndexFunc(left, func(m member) bool { return bytes.Equal(m.name, name) })
+		if i >= 0 && bytes.Equal(left[i].value, value) {
+			left[i], left = left[0], left[1:]
+		} else {
+			after[string(name)] = value
+		}
+	}
+	for _, m := range left {
+		before[string(m.name)] = m.value
+	}
+	return before, after
 }
 
 func attributeNames(before, after rawjson.Object, unknown *mask) []string {

@@ -36,6 +36,8 @@ type Draft struct {
 	Checked func(*settings.Waiver) bool
 	// Carried, if set, returns the override that an earlier review gave a finding, or nil.
 	Carried func(*result.Finding) *result.Override
+	// Offer, if set, gives findings their fixes, once it is known which are waived.
+	Offer func([]result.Finding, *redact.Redactor)
 	// IfWhole holds only if nothing failed, and no other shard says otherwise.
 	IfWhole []result.Diagnostic
 }
@@ -92,6 +94,9 @@ func Seal(d Draft, t Terms, redactor *redact.Redactor) *result.Result {
 				f.Blocking, f.Override = false, &result.Override{By: earlier.By, Reason: redactor.Text(earlier.Reason)}
 			}
 		}
+	}
+	if d.Offer != nil {
+		d.Offer(d.Findings, redactor)
 	}
 	r := &result.Result{FormatVersion: result.FormatVersion, Commit: *cmp.Or(d.Commit, &t.Commit), Audit: d.Audit}
 	var ifWhole []result.Diagnostic

@@ -20,6 +20,7 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
+	"github.com/stackgate/stackgate/internal/process"
 )
 
 // Source is the source of plain roots.
@@ -116,6 +117,10 @@ func (d Dir) Prepare(ctx context.Context, tree *config.Tree, inputs *config.Modu
 	return p, append(diags, d.InstallProviders(ctx, p, further...)...)
 }
 
+// roomyState is the most resources for which a refresh trades memory for time.
+// At its usual pace, Terraform's collector takes a quarter of the CPU.
+const roomyState = 10_000
+
 // PlanChanges plans a prepared root with its real providers. In an audit, it only refreshes.
 func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, source.Diagnostics) {
 	described := d.Describe(p)
@@ -130,6 +135,9 @@ func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, s
 		return nil, diags
 	}
 	defer server.Close()
+	if d.target.Audit && p.State.Managed <= roomyState && process.Getenv(runner.Env, "GOGC") == "" {
+		runner.ExtraEnv = append(slices.Clip(runner.ExtraEnv), "GOGC=400")
+	}
 
 	d.CollectWrittenSecrets(p.Tree)
 	// Destroying nothing would be an empty plan that passes.
