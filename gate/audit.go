@@ -13,7 +13,7 @@ import (
 // changed outside Terraform is a finding of the rule drift. It takes no lock, writes no state, and returns as Check does.
 func Audit(ctx context.Context, o Options) (*result.Result, error) {
 	// These tell old findings from new ones, and here none is excused.
-	o.Base, o.CI.StatelessBase, o.CI.AddedDeployments = "", "", false
+	o.Base, o.CI.AddedDeployments = "", false
 	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
 		if diags := notForAudit(in.Options); diags != nil {
 			return verdict.Problems(diags...)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/work"
-	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/process"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/policy"
@@ -90,17 +89,6 @@ func (l *library) loadOwnRules(ctx context.Context) (diags []result.Diagnostic) 
 				_, problems := l.withRules(rules).load(ctx, target.Policies)
 				diags = append(diags, problems...)
 			}
-		}
-	}
-	return diags
-}
-
-// missingFiles catches a misspelt file in a deployment's block without a plan.
-func missingFiles(in inputs, item *work.Item) (diags []result.Diagnostic) {
-	for _, name := range item.Files() {
-		if !fspath.Exists(in.project.Abs(name)) {
-			diags = append(diags, result.Warningf(item.Declared(), "File does not exist",
-				"%s needs %s to be planned. Paths in its settings start at the target.", item.Dir, name))
 		}
 	}
 	return diags

@@ -2,9 +2,11 @@ package gate_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -94,6 +96,55 @@ func TestAddedDeployments(t *testing.T) {
 		"dns/dns planned preview=true",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s\n%v", diff, r.Diagnostics)
+	}
+}
+
+func TestDeploymentsThatReachOneBucketWithOtherKeys(t *testing.T) {
+	url, env := testenv.Moto(t)
+	const state = `{"version": 4, "serial": 1, "lineage": "a", "resources": [{"mode": "managed", "type": "terraform_data", "name": "db",
+  "provider": "provider[\"terraform.io/builtin/terraform\"]", "instances": [{"attributes": {"id": "a"}}]}]}`
+	for _, object := range [][2]string{{"/states", ""}, {"/states/app", state}} {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPut, url+object[0], strings.NewReader(object[1]))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
+			t.Fatal(response, err)
+		}
+	}
+	r, _ := gate.Check(t.Context(), gate.Options{Env: append(env, "DEV_KEY=dev-key", "PROD_KEY=prod-key"), Dir: testenv.Dir(t, `
+-- .stackgate.hcl --
+target "." {
+  deployment "dev" {
+    backend_config = ["key=app"]
+    env_from       = { AWS_ACCESS_KEY_ID = "DEV_KEY", AWS_SECRET_ACCESS_KEY = "DEV_KEY" }
+  }
+  deployment "prod" {
+    backend_config = ["key=app", "max_retries=1"]
+    env_from       = { AWS_ACCESS_KEY_ID = "PROD_KEY", AWS_SECRET_ACCESS_KEY = "PROD_KEY" }
+  }
+  deployment "qa" {
+    backend_config = ["key=qa"]
+    env            = { AWS_ACCESS_KEY_ID = "qa-key", AWS_SECRET_ACCESS_KEY = "qa-key" }
+  }
+}
+-- main.tf --
+terraform {
+  backend "s3" {
+    bucket                      = "states"
+    region                      = "us-east-1"
+    use_path_style              = true
+    skip_credentials_validation = true
+    skip_requesting_account_id  = true
+    skip_metadata_api_check     = true
+  }
+}
+resource "terraform_data" "db" {}
+`)})
+	var got []string
+	for _, u := range r.Units {
+		got = append(got, u.Deployment+" "+string(u.Status)+" "+u.Reason)
+	}
+	if diff := cmp.Diff([]string{"dev errored Deployments share a state", "prod errored Deployments share a state", "qa planned "}, got); diff != "" {
 		t.Errorf("-want +got:\n%s\n%v", diff, r.Diagnostics)
 	}
 }

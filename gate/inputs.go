@@ -115,7 +115,7 @@ func request(in inputs, policies *library) work.Request {
 	r := work.Request{
 		Project: in.project, Paths: in.Paths, Deployments: in.Deployments, Plans: in.Plans, Env: in.Env, StateFrom: in.CI.StateFrom,
 		Flags: engine.Target{StateDir: in.State, Destroy: in.Destroy, Preview: in.Preview, Audit: in.audit, Progress: in.Progress},
-		Base:  in.Base, StatelessBase: in.CI.StatelessBase, ChangedSince: in.ChangedSince, ExactChangedSince: in.CI.ExactChangedSince,
+		Base:  in.Base, ChangedSince: in.ChangedSince, ExactChangedSince: in.CI.ExactChangedSince,
 		OnClose: in.life.onClose, Secrets: in.Secrets,
 	}
 	for _, v := range in.Variables {

@@ -84,8 +84,6 @@ type CI struct {
 	TrustDir string
 	// IdentityToken is only asked for audiences that the settings list.
 	IdentityToken func(ctx context.Context, audiences []string) (string, error)
-	// StatelessBase stands in for an empty Base, but is planned only for stacks without state.
-	StatelessBase string
 	// StateFrom may name another folder to read in place of an absolute state folder.
 	StateFrom func(dir string) string
 	// ExactChangedSince compares with ChangedSince itself, not with the commit

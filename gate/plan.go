@@ -180,9 +180,13 @@ func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *r
 		return draft
 	}
 	// A target that did not get as far as units still has its rows in the report.
+	reason := ""
+	if item.Deployment != "" && len(plan.Diagnostics) > 0 {
+		reason = plan.Diagnostics[0].Summary
+	}
 	for _, p := range work.Parts(item) {
 		if p.Deployment == "" || item.Kind != engine.Stack || slices.Contains(item.Head.Deployments, p.Deployment) {
-			draft.Units = append(draft.Units, result.Unit{Target: cmp.Or(plan.Target, item.Dir), Deployment: p.Deployment, Status: result.Errored})
+			draft.Units = append(draft.Units, result.Unit{Target: cmp.Or(plan.Target, item.Dir), Deployment: p.Deployment, Status: result.Errored, Reason: reason})
 		}
 	}
 	return draft

@@ -15,7 +15,7 @@ import (
 // Validate loads the settings, the policies and the targets' files. It runs
 // no Terraform and fetches nothing. It returns as Check does.
 func Validate(ctx context.Context, o Options) (*result.Result, error) {
-	o.Plan, o.Plans, o.Base, o.CI.StatelessBase = "", nil, "", ""
+	o.Plan, o.Plans, o.Base = "", nil, ""
 	return judged(ctx, o, func(ctx context.Context, in inputs) verdict.Draft {
 		l := newLibrary(in)
 		l.offline = true
@@ -32,7 +32,7 @@ func Validate(ctx context.Context, o Options) (*result.Result, error) {
 		for _, item := range s.Items {
 			done := in.life.working(ctx, item.Dir)
 			draft.Note(engine.Validate(item.Head.Target, in.Secrets)...)
-			draft.Note(missingFiles(in, item)...)
+			draft.Note(item.MissingVarFiles...)
 			done()
 		}
 		draft.Note(idleTargetBlocks(ctx, in.project.Settings.Targets, s)...)

@@ -50,7 +50,7 @@ type Layout struct {
 
 // FindLayout looks through the working directory, and starts no program but git. The result holds any problems.
 func FindLayout(ctx context.Context, o Options) (Layout, *result.Result) {
-	o.Base, o.CI.StatelessBase = "", ""
+	o.Base = ""
 	return execute(ctx, o, func(ctx context.Context, in inputs) (found Layout, _ verdict.Draft) {
 		found.Blocks, found.Terragrunt = work.Proposal(ctx, request(in, nil))
 		return found, verdict.Draft{}

@@ -38,7 +38,7 @@ type Waived struct {
 // Waive adds waivers at the end of the settings, and leaves the rest of the file as it is.
 // The result holds any problems, and after an error nothing was written.
 func Waive(ctx context.Context, o Options, w WaiveOptions) (Waived, *result.Result) {
-	o.CI.TrustDir, o.Base, o.CI.StatelessBase, o.Plan, o.Plans = "", "", "", "", nil
+	o.CI.TrustDir, o.Base, o.Plan, o.Plans = "", "", "", nil
 	return execute(ctx, o, func(ctx context.Context, in inputs) (Waived, verdict.Draft) {
 		done := Waived{File: in.project.SettingsFile()}
 		t, diags := w.terms(in)

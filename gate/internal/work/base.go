@@ -15,7 +15,7 @@ import (
 type presence struct {
 	discover.Target
 	inHead bool
-	// base is nil unless the target is to be planned there.
+	// base is nil unless the base has the target.
 	base *checkout
 	// isNew is set when there is a base, at which this was no target. mayBeMoved
 	// is set if the change also removes a target, whose state this one may have.
@@ -43,25 +43,13 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 	former, _ := before.Find(quietly(ctx), paths)
 	modules, formerModules := s.tree.Modules(targets), before.Modules(former)
 	var gone []presence
-	removed := false
 	for _, target := range former {
-		var planned *checkout
-		if r.Base != "" || target.Kind == engine.Stack && r.Flags.StateDir == "" && base.settings.For(target.Dir).State == "" {
-			planned = base
-		}
 		switch p := current[target]; {
 		case p != nil:
-			p.isNew, p.base = false, planned
+			p.isNew, p.base = false, base
 		// A root with a backend that was called before as well has lost its state, which no caller took over.
 		case !s.tree.Holds(target), modules[target.Dir] && formerModules[target.Dir]:
-			if removed = true; planned != nil {
-				gone = append(gone, presence{Target: target, base: planned})
-				continue
-			}
-			warning := result.Warningf(nowhere, "A target was removed",
-				"%s is gone, so nothing plans what its state holds. Pass --base to judge that as deletes.", target.Dir)
-			warning.Target = target.Dir
-			diags = append(diags, warning)
+			gone = append(gone, presence{Target: target, base: base})
 		case !modules[target.Dir] && current[discover.Target{Kind: engine.Stack, Dir: target.Dir}] == nil:
 			diags = append(diags, noLongerChecked(target.Dir, "it is now ignored, excluded or called from somewhere that is not checked"))
 		case s.tree.DeclaresResources(target):
@@ -69,7 +57,7 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 		}
 	}
 	for i := range all {
-		all[i].mayBeMoved = all[i].isNew && (removed || len(s.NowModules) > 0)
+		all[i].mayBeMoved = all[i].isNew && len(gone)+len(s.NowModules) > 0
 	}
 	all = append(all, gone...)
 	slices.SortFunc(all, func(a, b presence) int { return discover.Compare(a.Target, b.Target) })

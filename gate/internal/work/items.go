@@ -1,6 +1,8 @@
 package work
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/settings"
+	"github.com/stackgate/stackgate/internal/suggest"
 )
 
 // items divides a target by the deployment blocks of both commits' settings.
@@ -60,6 +63,7 @@ func (r Request) rootItems(p presence, now, before settings.Target) (items []*It
 	}
 	for _, name := range current {
 		item := r.item(p.Target, now, name, p.shared)
+		item.checkFiles(r, now.Deployment(name))
 		switch {
 		case slices.Contains(former, name):
 			item.setBase(r, p.base, before)
@@ -106,6 +110,9 @@ func (r Request) addedItems(p presence, trusted settings.Target) (items []*Item)
 					"This change adds the deployment %q, so its var files must lie in the repository, and %s does not.", d.Name, file))
 			}
 		}
+		if item.Head.Problems == nil {
+			item.checkFiles(r, own.Deployments[0])
+		}
 		items = append(items, item)
 	}
 	return items
@@ -113,10 +120,7 @@ func (r Request) addedItems(p presence, trusted settings.Target) (items []*Item)
 
 // inCheckout reports whether a path, with its links followed, is one that a commit could hold.
 func (r Request) inCheckout(path string) bool {
-	top := r.Top()
-	if top == "" {
-		top = r.Dir
-	}
+	top := cmp.Or(r.Top(), r.Dir)
 	if !fspath.Within(top, path) || (&config.Loader{Repository: top}).Escapes(path) {
 		return false
 	}
@@ -131,8 +135,30 @@ func realPath(path string) string {
 	return path
 }
 
-// Files names the var files, backend files and facts that the item is planned with.
-func (item *Item) Files() []string { return ownFiles(item.Head.Target) }
-
-// Declared is the place of the deployment's block, if there is one.
-func (item *Item) Declared() result.Position { return item.declared }
+// checkFiles reports a misspelt file at the block that names it. A preview needs no backend.
+func (item *Item) checkFiles(r Request, d settings.Deployment) {
+	check := func(what, file string) []result.Diagnostic {
+		path := fspath.Abs(r.Abs(item.Dir), file)
+		if fspath.Exists(path) {
+			return nil
+		}
+		var beside []string
+		entries, _ := os.ReadDir(filepath.Dir(path))
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) == filepath.Ext(path) {
+				beside = append(beside, fspath.Name(r.Abs(item.Dir), filepath.Join(filepath.Dir(path), entry.Name())))
+			}
+		}
+		return []result.Diagnostic{result.Errorf(d.At, "No such "+what, "The deployment %q names %s, and there is no %s. Its paths start at the target. %s",
+			d.Name, file, r.Name(path), suggest.Hint(file, beside))}
+	}
+	for _, file := range d.VarFiles {
+		item.MissingVarFiles = append(item.MissingVarFiles, check("var file", file)...)
+	}
+	item.Head.Problems = append(item.Head.Problems, item.MissingVarFiles...)
+	for _, entry := range d.BackendConfig {
+		if isFile(entry) && !item.Head.Target.Preview {
+			item.Head.Problems = append(item.Head.Problems, check("backend file", entry)...)
+		}
+	}
+}

@@ -152,7 +152,7 @@ func (s *Selection) newUsers(ctx context.Context, r Request, files []string) *us
 	targets, _ := s.tree.Find(quietly(ctx), []string{"."})
 	for _, item := range s.found {
 		if item.Added {
-			for _, name := range item.Files() {
+			for _, name := range varFiles(item.Head.Target) {
 				load(r.Abs(name), r.Abs(item.Dir))
 			}
 		}
@@ -280,7 +280,8 @@ func (u *users) describe(dir string, paths []string) layout.Root {
 		name := fspath.Name(dir, path)
 		isBackend := layout.IsBackendFile(name)
 		// An application may well be called backend.
-		if inputs, _ := u.loader.ReadInputs(path, true); isBackend && isVarFile(path) {
+		if isBackend && isVarFile(path) {
+			inputs, _ := u.loader.ReadInputs(path, true) // What cannot be read sets nothing.
 			isBackend = !u.declares(dir, inputs)
 		}
 		if isBackend {

@@ -3,7 +3,6 @@
 package work
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -32,10 +31,9 @@ type Request struct {
 	// StateFrom may name another folder to read in place of an absolute state folder.
 	StateFrom func(dir string) string
 
-	// StatelessBase stands in for an empty Base, but only for stacks without state.
-	Base, StatelessBase string
-	ChangedSince        string
-	ExactChangedSince   bool
+	Base              string
+	ChangedSince      string
+	ExactChangedSince bool
 	// PolicyFiles, if set, names the files that a target's policies read as they run.
 	PolicyFiles func(ctx context.Context, own []string) (names []string, anything bool)
 	// OnClose is given what removes the copy of the base commit.
@@ -55,7 +53,7 @@ type Item struct {
 	// Policies and Rules are the target's and the deployment's own, from the settings.
 	Policies []string
 	Rules    []settings.Rule
-	// Head is nil for what only the base has, and Base is nil unless it is to be planned.
+	// Head is nil for what only the base has, and Base is nil if there is nothing to compare with.
 	Head, Base *Side
 	// Deployments are those to check, on either side. It is nil for a target
 	// that has none, or whose deployments cannot be read.
@@ -64,6 +62,8 @@ type Item struct {
 	OtherInputs bool
 	// Diff says how near the change comes to the item.
 	Diff Diff
+	// MissingVarFiles are those of the head's problems that need no plan to be mistakes.
+	MissingVarFiles []result.Diagnostic
 	// SharesState, if set, reports the other deployments that have this one's state.
 	SharesState func() []result.Diagnostic
 
@@ -143,10 +143,10 @@ func (s *Selection) find(ctx context.Context, r Request, paths []string) (_ []re
 	for i, target := range targets {
 		history[i] = presence{Target: target, inHead: true, shared: len(targets) > 1}
 	}
-	if ref := cmp.Or(r.Base, r.StatelessBase); ref != "" {
-		base, err := checkOut(ctx, r, ref, paths)
+	if r.Base != "" {
+		base, err := checkOut(ctx, r, r.Base, paths)
 		if err != nil {
-			return append(diags, result.Errorf(nowhere, "Cannot read the base commit", "--base %s: %v.", ref, err)), false
+			return append(diags, result.Errorf(nowhere, "Cannot read the base commit", "--base %s: %v.", r.Base, err)), false
 		}
 		var more []result.Diagnostic
 		history, more = s.addBase(ctx, r, base, paths, history)

@@ -113,7 +113,10 @@ func (s saved) describeRoot() (*result.Deployment, source.Diagnostics) {
 			"Unless it destroys an empty state, plan again without -refresh-only.", s.name, address))
 	}
 	planned, configured := subjects.Build(s.Plan, unit)
-	return &result.Deployment{Context: unit.Context, Units: []*result.PlannedUnit{planned}, Providers: configured, At: unit.At, StateKey: stateKey}, diags
+	return &result.Deployment{
+		Context: unit.Context, Units: []*result.PlannedUnit{planned}, Providers: configured, At: unit.At,
+		StateKey: stateKey, Backend: root.Backend(s.target, s.ByOpenTofu(), unit),
+	}, diags
 }
 
 // loadRoot reads the root that the plan was made in, as the program that made it did. It is nil without a PATH.
