@@ -67,10 +67,11 @@ func bullets(mark string, lines []string) string {
 
 // nextStep tells a reviewer what the verdict asks of them.
 func (p page) nextStep(blockers findings) string {
-	var step, destroys string
-	mandatory := 0
+	var step, edits, destroys string
+	mandatory, fixable := 0, 0
 	for _, f := range blockers {
 		mandatory += one(f.Outcome == result.OutcomeDeny && f.Level != result.Overridable)
+		fixable += one(f.Fix != nil)
 	}
 	switch rest := len(blockers) - mandatory; {
 	case p.Verdict == result.Error:
@@ -84,8 +85,11 @@ func (p page) nextStep(blockers findings) string {
 	default:
 		step = "Fix what is listed under Blocking; a review can lift " + labelled(rest, "of those findings") + " instead."
 	}
-	if p.counts.Destroyed > 0 {
-		destroys = "Make sure that what is destroyed is meant to be."
+	if fixable > 0 {
+		edits = code("stackgate fix") + " mends " + count(fixable, "finding") + "."
 	}
-	return join(" ", step, destroys)
+	if p.counts.Destroyed > 0 {
+		destroys = "Check that each delete or replacement is meant."
+	}
+	return join(" ", step, edits, destroys)
 }

@@ -104,35 +104,50 @@ type unitPlan struct {
 
 // planOf gives each change once, however many deployments make it.
 func planOf(r *result.Result) (destroyed []destruction, plans []unitPlan) {
-	var each []unitPlan
+	var pieces []unitPlan
 	for i := range r.Units {
-		u := &r.Units[i]
-		var kept []change
-		for _, c := range changesOf(u) {
-			if verbOf(c) <= replaces {
-				destroyed = append(destroyed, destruction{c, []*result.Unit{u}})
-			} else {
-				kept = append(kept, c)
-			}
+		u, all := []*result.Unit{&r.Units[i]}, changesOf(&r.Units[i])
+		for ; len(all) > 0 && verbOf(all[0]) <= replaces; all = all[1:] {
+			destroyed = append(destroyed, destruction{all[0], u})
 		}
-		if len(kept)+len(u.Outputs) > 0 {
-			each = append(each, unitPlan{units: []*result.Unit{u}, steps: stepsOf(kept), outputs: u.Outputs})
+		for _, step := range stepsOf(all) {
+			pieces = append(pieces, unitPlan{units: u, steps: [][]change{step}})
+		}
+		if len(u[0].Outputs) > 0 {
+			pieces = append(pieces, unitPlan{units: u, outputs: u[0].Outputs})
 		}
 	}
-	for _, same := range groupBy(each, unitPlan.key) {
+	// Deployments of one root or component share single steps. Other units share only whole plans, or they would be torn apart.
+	pieces = merged(pieces, func(p unitPlan) string {
+		return fmt.Sprintf("%q %q %s", p.units[0].Target, p.units[0].Component, p.key())
+	}, addUnits)
+	// The key is the units' pointers, so each set of units gets one plan.
+	plans = merged(pieces, func(p unitPlan) string { return fmt.Sprint(p.units) }, func(p, other unitPlan) unitPlan {
+		p.steps, p.outputs = append(p.steps, other.steps...), slices.Concat(p.outputs, other.outputs)
+		return p
+	})
+	destroyed = merged(destroyed, func(d destruction) string { return changeAddress(d.change) + likeness(d.change) }, func(d, other destruction) destruction {
+		d.units = append(d.units, other.units...)
+		return d
+	})
+	return destroyed, merged(plans, unitPlan.key, addUnits)
+}
+
+// merged makes one of the items that have the same key.
+func merged[T any](items []T, key func(T) string, merge func(T, T) T) (all []T) {
+	for _, same := range groupBy(items, key) {
+		first := same[0]
 		for _, other := range same[1:] {
-			same[0].units = append(same[0].units, other.units...)
+			first = merge(first, other)
 		}
-		plans = append(plans, same[0])
+		all = append(all, first)
 	}
-	var merged []destruction
-	for _, same := range groupBy(destroyed, func(d destruction) string { return changeAddress(d.change) + likeness(d.change) }) {
-		for _, other := range same[1:] {
-			same[0].units = append(same[0].units, other.units...)
-		}
-		merged = append(merged, same[0])
-	}
-	return merged, plans
+	return all
+}
+
+func addUnits(p, other unitPlan) unitPlan {
+	p.units = append(p.units, other.units...)
+	return p
 }
 
 func (p unitPlan) key() string {
@@ -209,13 +224,15 @@ func cause(c change, q quote) string {
 // particulars is what there is to say of a change beyond its verb and its cause.
 func particulars(c change, q quote) string {
 	var changed, moved, imported, forgotten, deferred string
-	if names := slices.DeleteFunc(slices.Clone(c.Changed), func(name string) bool { return slices.Contains(c.ReplaceBecause, name) }); len(names) > 0 {
+	names := slices.DeleteFunc(slices.Clone(c.Changed), func(name string) bool { return slices.Contains(c.ReplaceBecause, name) })
+	// Where the values are all shown, they name what changes.
+	if len(names) > 0 && (len(c.Values) == 0 || len(c.Values) > valuesLimit) {
 		changed = "changes " + firstOf(names, attributeLimit, q)
 		if len(c.ReplaceBecause) > 0 {
 			changed = "also " + changed
 		}
 	}
-	if c.MovedFrom != "" {
+	if c.MovedFrom != "" && verbOf(c) != moves {
 		moved = "moved from " + q(c.MovedFrom)
 	}
 	if c.Importing && verbOf(c) != imports {
@@ -236,6 +253,9 @@ func (d destruction) sentence(q quote, stress func(string) string) string {
 
 func describeStep(step []change, q quote) string {
 	names := inline(step, func(c change) string { return q(changeAddress(c)) })
+	if verbOf(step[0]) == moves {
+		names = q(step[0].MovedFrom) + " to " + names
+	}
 	return join(": ", verbOf(step[0]).String()+" "+names, particulars(step[0], q))
 }
 
@@ -255,21 +275,21 @@ func describeOutputs(outputs []result.OutputChange, q quote) string {
 	return "outputs: " + join("; ", parts...)
 }
 
-// valueLines gives the old and new values, less those that the provider is yet to give a new object.
+// valueLines gives a line to each value that changes, and one to all the values of what comes or goes.
 func valueLines(c change, q quote) (lines []string) {
-	values := slices.DeleteFunc(slices.Clone(c.Values), func(v result.ValueChange) bool {
-		return string(v.After) == result.ShownUnknown && c.Action != result.Update && !slices.ContainsFunc(c.Changed, func(name string) bool { return under(v.Path, name) })
-	})
+	kind := verbOf(c)
+	values := slices.DeleteFunc(slices.Clone(c.Values), func(v result.ValueChange) bool { return isNoise(c, v) })
 	forces := func(v result.ValueChange) int {
 		return one(slices.ContainsFunc(c.ReplaceBecause, func(path string) bool { return under(v.Path, path) }))
 	}
 	slices.SortStableFunc(values, func(a, b result.ValueChange) int { return forces(b) - forces(a) })
 	for i, v := range values {
 		if i == valuesLimit {
-			return append(lines, andMore(len(values)-i))
+			lines = append(lines, andMore(len(values)-i))
+			break
 		}
 		before, after := fromDifference(string(v.Before), string(v.After))
-		switch before, after = showValue(before, q), showValue(after, q); verbOf(c) {
+		switch before, after = showValue(before, q), showValue(after, q); kind {
 		case creates:
 			lines = append(lines, q(v.Path)+" = "+after)
 		case deletes, forgets:
@@ -278,7 +298,19 @@ func valueLines(c change, q quote) (lines []string) {
 			lines = append(lines, q(v.Path)+": "+before+" → "+after)
 		}
 	}
+	if len(lines) > 0 && (kind == creates || kind == deletes || kind == forgets) {
+		return []string{list(lines...)}
+	}
 	return lines
+}
+
+// isNoise is true of what the provider is yet to give a new object, and of the empty values of one that goes.
+func isNoise(c change, v result.ValueChange) bool {
+	if c.Action == result.Delete || c.Action == result.Forget {
+		return slices.Contains([]string{`""`, "0", "false", "[]", "{}"}, string(v.Before))
+	}
+	return string(v.After) == result.ShownUnknown && c.Action != result.Update &&
+		!slices.ContainsFunc(c.Changed, func(name string) bool { return under(v.Path, name) })
 }
 
 func under(path, parent string) bool {

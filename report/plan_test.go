@@ -55,9 +55,9 @@ func TestEveryKindOfChangeIsShownOnce(t *testing.T) {
 	for _, format := range []Format{Markdown, Text} {
 		got := strings.NewReplacer("`", "", "*", "").Replace(render(t, format, r, Options{}))
 		says(t, got, "g.gone in app / dev, prod", "deleted because its block is gone", "f.db", "replaced because engine changes; also changes port",
-			"in app / dev, prod", "forget e.left", "update d.grown: changes size, tags", "import c.taken", "move b.moved: moved from b.old", "create a.new",
-			"app / test", "create a.new", "outputs: update url", "!<details>")
-		if n := strings.Count(got, "d.grown") + strings.Count(got, "f.db"); n != 2 {
+			"in app / dev, prod", "forget e.left", "update d.grown: changes size, tags", "import c.taken", "move b.old to b.moved",
+			"in app / dev, prod, test", "create a.new", "app / test", "outputs: update url", "!<details>")
+		if n := strings.Count(got, "d.grown") + strings.Count(got, "f.db") + strings.Count(got, "a.new"); n != 3 {
 			t.Errorf("%s repeats what deployments share:\n%s", format, got)
 		}
 	}
@@ -129,9 +129,19 @@ func TestFixIsADiff(t *testing.T) {
 	existing.Fix = new(*f.Fix)
 	existing.Fix.MayReplace = true
 	r := finished(&result.Result{Findings: []result.Finding{f, existing}})
-	says(t, render(t, Markdown, r, Options{}), "high severity", "main.tf:4", "may replace it", "  ```diff\n   a {\n  -  b = 1\n  +  b = 2\n  ```\n")
+	says(t, render(t, Markdown, r, Options{}), "`stackgate fix` mends 2 findings", "high severity", "main.tf:4", "may replace it", "  ```diff\n   a {\n  -  b = 1\n  +  b = 2\n  ```\n")
 	says(t, render(t, Text, r, Options{}), "edit: main.tf:4", "-  b = 1\n", "+  b = 2\n", "may replace it")
 	if all := Suggestions(r); len(all) != 1 || !strings.Contains(all[0].Markdown, "may replace it") {
 		t.Errorf("want one suggestion, with a warning: %v", all)
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	r := &result.Result{}
+	for i := range 10 {
+		r.Units = append(r.Units, planned(fmt.Sprint("d", i), many(5000, "a.r%d", result.Create)...))
+	}
+	for b.Loop() {
+		render(b, Text, r, Options{})
 	}
 }
