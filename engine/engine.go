@@ -52,7 +52,9 @@ func (e *Engine) Plan(ctx context.Context, target Target) *result.Plan {
 		t.Installer = providers.NewInstaller(target.Env)
 		defer t.Installer.Close()
 	}
-	return kind.Plan(ctx, t)
+	plan := kind.Plan(ctx, t)
+	findCredentials(ctx, t, plan)
+	return plan
 }
 
 // Close stops the providers that are kept running between plans.

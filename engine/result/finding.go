@@ -91,6 +91,8 @@ type Fix struct {
 	Old string `json:"-"`
 	// MayReplace is set when the resource exists, so that the edit could replace it.
 	MayReplace bool `json:"may_replace,omitempty"`
+	// Edit is the part of the lines that changes, so that two fixes on one line can be joined.
+	Edit Edit `json:"-"`
 }
 
 // Addresses is a sorted list. A finding holds one by a pointer, so as to stay comparable.

@@ -123,6 +123,8 @@ type Needs struct {
 	Document  bool
 	// DataSources asks for the arguments of data sources.
 	DataSources bool
+	// Secrets asks for the credentials that are written in the code.
+	Secrets bool
 }
 
 // Schema tells which names a provider knows, so that a misspelt one in a policy is caught.

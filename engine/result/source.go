@@ -1,10 +1,14 @@
 package result
 
-// SourceTracer is a Tracer that has the subject's code at hand.
+import "encoding/json"
+
+// SourceTracer is a Tracer that can say what the code writes.
 type SourceTracer interface {
-	// Source tells where the value at a path is written. The empty path is
+	// Source tells where the planned value at a path is written. The empty path is
 	// all that makes the subject: its arguments, and the count or for_each of it and of its modules.
 	Source(Path) *Source
+	// Written gives the known parts of an argument before any provider has seen it, with ${} for unknown text.
+	Written(argument string) json.RawMessage
 }
 
 // Source is a step on the way from the code to a value. Steps are shared: never
@@ -12,24 +16,49 @@ type SourceTracer interface {
 type Source struct {
 	// Written is set where the value stands just so, and an edit there would change it to another.
 	Written *Site
-	// Text is that of a string in the code, or of a file that the code reads.
-	Text string
-	From []*Source
+	// Text is that of a string. File is set if it comes from a var file, or from a file that the code reads.
+	Text, File string
+	From       []*Source
 }
 
-// Site is a place in a file of the user's.
+// Site is an expression in a file of the user's, or the braces of a block or an object.
 type Site struct {
 	File string
 	// Start and End are offsets into the file's text as UTF-8, with no byte order mark.
 	Start, End int
-	// Block is set when they span a block's header, in place of an expression.
-	Block bool
-	// Missing leads from that block to an argument that it leaves out. Without it, the site is any of those.
+	Kind       SiteKind
+	// Missing leads from the braces to what they leave out. Without it, the site is anything that they do.
 	Missing []string
 }
 
-// Overlaps reports whether an edit at one site changes what is at the other.
-func (s *Site) Overlaps(other *Site) bool {
-	return s.File == other.File && s.Start < other.End && other.Start < s.End &&
-		(len(s.Missing) == 0 || len(other.Missing) == 0 || s.Missing[0] == other.Missing[0])
+// SiteKind says what an edit at a site does.
+type SiteKind uint8
+
+// An edit replaces an expression, or adds to a block or an object.
+const (
+	InExpression SiteKind = iota
+	InBlock
+	InObject
+)
+
+// Changes reports whether an edit at the site changes the value of another.
+func (s *Site) Changes(other *Site) bool {
+	switch {
+	case s.File != other.File:
+		return false
+	case s.Kind == InExpression && other.Kind == InExpression:
+		return s.Start < other.End && other.Start < s.End
+	case s.Kind == InExpression:
+		return s.Start <= other.Start && other.End <= s.End
+	case other.Kind == InExpression:
+		return other.Start <= s.Start && s.End <= other.End
+	default:
+		return s.Start == other.Start && (len(s.Missing) == 0 || len(other.Missing) == 0 || s.Missing[0] == other.Missing[0])
+	}
+}
+
+// Edit replaces the bytes of a file's text from Start up to End.
+type Edit struct {
+	Start, End int
+	Text       string
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/credential"
 )
 
 // Source is read with patterns and not with a parser, since the files that
@@ -23,6 +24,9 @@ var (
 // credentials. They are secrets even if the file was never planned.
 func Credentials(source string) []string {
 	var found []string
+	for _, token := range credential.Tokens(source) {
+		found = append(found, token.Text)
+	}
 	var closing string
 	for line := range strings.Lines(source) {
 		if closing != "" {

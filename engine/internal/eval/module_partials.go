@@ -160,10 +160,7 @@ func (s *Scope) stored(k *Knowledge, resource *config.Resource, c *planjson.Chan
 	} else if types := s.unit.ResourceType; types != nil {
 		argument.Type = known.TypeWithin(types(c.Provider, resource.Type), name)
 	}
-	switch {
-	case resource.Type == "terraform_data" && name == "output":
-		name = "input"
-	case name == "tags_all" && len(rest) > 0: // a resource's own tag wins over its provider's
+	if name == "tags_all" && len(rest) > 0 { // a resource's own tag wins over its provider's
 		name, argument.Name = "tags", "tags"
 	}
 	if !c.Managed() || strings.HasSuffix(name, "_wo") || slices.Contains(metaArguments, name) || c.Before != nil && ignores(resource.Block, name) {

@@ -161,7 +161,7 @@ func (f *Frame) OutsideSource(declared *config.Variable, input config.Input, pat
 	return f.variableSource(declared, NewFrame(varFile{f.resolver}).Place(input.Attribute.Expr), nil, path, declared.Nullable)
 }
 
-// varFile is the user's, also beside a module that was downloaded.
+// varFile is the user's, also beside a module that was downloaded, and need not be committed.
 type varFile struct{ Resolver }
 
 // Downloaded implements Resolver.
@@ -254,15 +254,14 @@ func optionalAttributes(declared *config.Variable) (all []optionalAttribute) {
 
 // blockSource follows a path into a block, as far as the argument that it leaves out. The empty path is all of it.
 func (f *Frame) blockSource(block *config.Block, path, skip []string) *result.Source {
-	header := f.site(block.Range)
-	if header != nil {
-		header.Block, header.Missing = true, path
+	braces := block.Bodies[0].MissingItemRange()
+	if body, native := block.Bodies[0].(*hclsyntax.Body); native {
+		braces = body.SrcRange
+	} else {
+		braces = hcl.RangeBetween(block.Range, braces)
 	}
 	if len(path) == 0 || path[0] == AnyStep {
-		if header != nil {
-			header.Missing = nil
-		}
-		parts := []*result.Source{{Written: header}}
+		parts := []*result.Source{f.lacking(result.InBlock, braces, nil)}
 		for _, name := range slices.Concat(slices.Sorted(maps.Keys(block.Attributes())), block.BlockTypes()) {
 			if !slices.Contains(skip, name) {
 				parts = append(parts, f.blockSource(block, []string{name}, nil))
@@ -276,7 +275,7 @@ func (f *Frame) blockSource(block *config.Block, path, skip []string) *result.So
 		return f.Source(attr.Expr, rest)
 	}
 	if len(block.Blocks(name)) == 0 {
-		return &result.Source{Written: header}
+		return f.lacking(result.InBlock, braces, path)
 	}
 	return f.nestedSource(block, name, rest)
 }
@@ -295,7 +294,7 @@ func (f *Frame) nestedSource(block *config.Block, blockType string, path []strin
 		if index, err = strconv.Atoi(path[0]); err == nil || path[0] == AnyStep {
 			path = path[1:]
 		}
-		if err != nil && len(blocks) > 1 {
+		if err != nil && len(blocks) != 1 {
 			index = -1
 		}
 	}
@@ -306,32 +305,4 @@ func (f *Frame) nestedSource(block *config.Block, blockType string, path []strin
 		choosers = append(choosers, nested.Frame.blockSource(nested.Block, path, nil))
 	}
 	return Made(choosers...)
-}
-
-// Source implements result.SourceTracer.
-func (t *tracer) Source(path result.Path) *result.Source {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	steps := make([]string, len(path))
-	for i, step := range path {
-		if index, isIndex := step.(int); isIndex {
-			steps[i] = strconv.Itoa(index)
-		} else {
-			steps[i], _ = step.(string)
-		}
-	}
-	own := t.frame().blockSource(t.block, steps, t.meta())
-	if len(path) > 0 {
-		return own
-	}
-	parts, name, block := []*result.Source{own}, t.name, t.block
-	for s := t.module; s != nil; s = s.Parent {
-		parts = append(parts, memo(s.sources, name+" instances", nil, func() *result.Source { return s.Frame().repetitionSource(block) }))
-		if s.Parent != nil {
-			name, block = "module."+s.Tree.Call.Name, s.Tree.Call.Block
-		} else if instances := s.unit.Link.Instances; instances != nil {
-			parts = append(parts, instances())
-		}
-	}
-	return Made(parts...)
 }

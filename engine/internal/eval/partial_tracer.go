@@ -3,6 +3,7 @@ package eval
 import (
 	"github.com/stackgate/stackgate/engine/internal/known"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/credential"
 )
 
 // Known implements result.Tracer.
@@ -19,10 +20,13 @@ func (t *tracer) Known(path result.Path) *result.Partial {
 	if t.change != nil {
 		p = t.module.stored(k, t.module.Tree.Resources[t.name], t.change, path)
 	} else {
-		p = k.At(known.Argument{Name: name, Written: k.Partial(k.argument(t.frame(), t.block, name, nil))}, rest)
+		p = k.At(known.Argument{Name: name, Written: k.Partial(t.argument(name))}, rest)
 	}
 	if p == nil {
 		return nil
+	}
+	if k.Secrets != nil {
+		credential.InArgument("", nil, name, known.Sketch(p), func(_ string, f credential.Found) { k.Secrets.Add(f.Text) })
 	}
 	return known.AsPlanned(p)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/lang/ref"
 )
 
@@ -131,6 +130,9 @@ func (f *Frame) whole(expr hcl.Expression, parts *result.Source, wanted bool) *r
 	s := &result.Source{Written: f.site(expr.Range())}
 	if v.Type() == cty.String {
 		s.Text, _ = Text(v)
+		if _, outside := f.resolver.(varFile); outside {
+			s.File = expr.Range().Filename
+		}
 	} else if parts != nil {
 		s.From = []*result.Source{parts}
 	}
@@ -143,6 +145,16 @@ func (f *Frame) site(at hcl.Range) *result.Site {
 		return nil
 	}
 	return &result.Site{File: at.Filename, Start: at.Start.Byte, End: at.End.Byte}
+}
+
+// lacking is the source of what a block or an object leaves out.
+func (f *Frame) lacking(kind result.SiteKind, braces hcl.Range, missing []string) *result.Source {
+	site := f.site(braces)
+	if site == nil {
+		return nil
+	}
+	site.Kind, site.Missing = kind, missing
+	return &result.Source{Written: site}
 }
 
 func (f *Frame) literalSource(expr hcl.Expression, path []string) *result.Source {
@@ -177,7 +189,13 @@ func (f *Frame) literalSource(expr hcl.Expression, path []string) *result.Source
 			parts = append(parts, f.Source(pair.Value, path[1:]))
 		}
 	}
-	if notList.HasErrors() && notMap.HasErrors() && len(path) > 0 && path[0] != noAttribute {
+	switch {
+	case len(path) > 0 && path[0] == noAttribute:
+	case !notMap.HasErrors() && !some && len(parts) == 0:
+		return f.lacking(result.InObject, expr.Range(), path)
+	case !notMap.HasErrors() && len(tail(path)) == 0:
+		parts = append(parts, f.lacking(result.InObject, expr.Range(), nil))
+	case notList.HasErrors() && notMap.HasErrors() && len(path) > 0:
 		return Made(f.whole(expr, nil, true))
 	}
 	return f.whole(expr, Made(parts...), len(path) == 0)
@@ -262,74 +280,4 @@ func (b binding) sourceAt(path []string) *result.Source {
 		return nil
 	}
 	return b.at.of.Source(into(step, tail(path)))
-}
-
-// keepsElements lists the functions whose result has elements of their first argument, or is one of them.
-var keepsElements = map[string]bool{
-	"element": false, "one": false,
-	"compact": true, "distinct": true, "reverse": true, "slice": true, "sort": true, "tolist": true, "toset": true, "values": true,
-}
-
-func (f *Frame) callSource(call *hclsyntax.FunctionCallExpr, path []string) *result.Source {
-	name, args := functionName(call), call.Args
-	isCollection, keeps := keepsElements[name]
-	switch {
-	case len(args) == 0 || call.ExpandFinal:
-	case slices.Contains([]string{"sensitive", "nonsensitive", "tomap", "tobool", "tonumber", "tostring"}, name), len(path) == 0 && (name == "toset" || name == "tolist"):
-		return f.Source(args[0], path)
-	case name == "try" || name == "coalesce" || name == "coalescelist" || name == "merge":
-		return f.firstSource(name, args, path)
-	case name == "lookup" && len(args) > 1:
-		index := &hclsyntax.IndexExpr{Collection: args[0], Key: args[1]}
-		return f.firstSource("try", append([]hclsyntax.Expression{index}, args[2:]...), path)
-	case keeps && isCollection:
-		return Made(f.Source(args[0], into(AnyStep, tail(path))), f.madeOf(args[1:]...))
-	case keeps:
-		return Made(f.Source(args[0], into(AnyStep, path)), f.madeOf(args[1:]...))
-	case name == "concat":
-		parts := make([]*result.Source, len(args))
-		for i, arg := range args {
-			parts[i] = f.Source(arg, into(AnyStep, tail(path)))
-		}
-		return Made(parts...)
-	case name == "length" || name == "keys":
-		if Iterable(withoutMarks(f.Value(args[0]))) { // no element's attributes count
-			return Made(f.Source(args[0], []string{AnyStep, noAttribute}))
-		}
-	case config.ReadsFile(name):
-		text, _ := Text(f.Value(&hclsyntax.FunctionCallExpr{Name: "file", Args: args[:1]}))
-		return Made(&result.Source{Text: text}, f.madeOf(args...))
-	}
-	return f.madeOf(args...)
-}
-
-func withoutMarks(v cty.Value) cty.Value {
-	v, _ = v.Unmark()
-	return v
-}
-
-// firstSource follows the argument that a function takes its value from, or for merge the value of a key.
-func (f *Frame) firstSource(name string, args []hclsyntax.Expression, path []string) *result.Source {
-	args = slices.Clone(args)
-	if name == "merge" {
-		slices.Reverse(args)
-	}
-	var passed []*result.Source
-	sure := name != "merge" || len(path) > 0 && path[0] != AnyStep
-	for _, arg := range args {
-		v, diags := f.Evaluate(arg)
-		v = withoutMarks(v)
-		skipped := diags.HasErrors()
-		if sure = sure && (skipped || v.IsKnown()); sure && name == "merge" {
-			_, diags = hcl.Index(v, cty.StringVal(path[0]), nil)
-			skipped = diags.HasErrors()
-		} else if text, isText := Text(v); sure && name != "try" {
-			skipped = v.IsNull() || isText && text == "" || Iterable(v) && v.LengthInt() == 0
-		}
-		if sure && !skipped {
-			return chosen(f.Source(arg, path), passed...)
-		}
-		passed = append(passed, f.Source(arg, path))
-	}
-	return Made(passed...)
 }

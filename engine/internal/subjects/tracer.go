@@ -1,10 +1,12 @@
 package subjects
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 func (b *builder) tracer(i *instance) result.Tracer {
@@ -38,3 +40,31 @@ func (t withoutSource) Origin(path result.Path) (origin result.Origin) {
 
 // Known implements result.Tracer. A plan shows nothing of an unknown value.
 func (withoutSource) Known(result.Path) *result.Partial { return nil }
+
+// Source implements result.SourceTracer. A plan holds the constants of a block, and not their places.
+func (t withoutSource) Source(path result.Path) *result.Source {
+	source := &result.Source{}
+	var gather func(expressions []byte, constant bool)
+	gather = func(expressions []byte, constant bool) {
+		if constant && rawjson.IsString(expressions) {
+			source.From = append(source.From, &result.Source{Text: string(rawjson.Text(expressions))})
+		}
+		for name, inner := range rawjson.Members(expressions) {
+			gather(inner, constant || string(name) == "constant_value")
+		}
+		for _, inner := range rawjson.Elements(expressions) {
+			gather(inner, constant)
+		}
+	}
+	for name, expressions := range t.instance.block.expressions {
+		if len(path) > 0 && path[0] == name {
+			gather(expressions, false)
+		}
+	}
+	return source
+}
+
+// Written implements result.SourceTracer.
+func (t withoutSource) Written(argument string) json.RawMessage {
+	return rawjson.Get(t.instance.block.expressions[argument], "constant_value")
+}

@@ -1,0 +1,87 @@
+package credential
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
+)
+
+// stores gives the arguments of the types whose job is to hold a secret.
+var stores = map[string][]string{
+	"aws_secretsmanager_secret_version":    {"secret_string", "secret_string_wo", "secret_binary"},
+	"aws_ssm_parameter":                    {"value", "value_wo", "insecure_value"},
+	"azurerm_key_vault_secret":             {"value", "value_wo"},
+	"github_actions_secret":                {"plaintext_value"},
+	"google_secret_manager_secret_version": {"secret_data", "secret_data_wo"},
+}
+
+// IsStore reports whether an argument is the content of a secret store.
+func IsStore(resourceType, argument string) bool {
+	return slices.Contains(stores[resourceType], argument)
+}
+
+// InArgument visits the credentials in one argument of a resource, given as JSON,
+// with their paths as "a[0].b". whole is the resource's own object.
+func InArgument(resourceType string, whole []byte, name string, value []byte, visit func(attribute string, f Found)) {
+	w := walker{visit: func(path []byte, f Found) { visit(string(path), f) }}
+	if !rawjson.IsString(value) || !IsStore(resourceType, name) {
+		w.value([]byte(name), name, value)
+		return
+	}
+	label, s := labelOf(whole), strong
+	if resourceType == "aws_ssm_parameter" && string(rawjson.Get(whole, "type")) != `"SecureString"` {
+		s = strengthOf(label)
+	}
+	for _, f := range find(s, label, string(rawjson.Text(value)), 0) {
+		if !placeholder.MatchString(f.Text) {
+			visit(name, f)
+		}
+	}
+}
+
+type walker struct {
+	depth int
+	visit func(path []byte, f Found)
+}
+
+func (w walker) value(path []byte, name string, v []byte) {
+	switch {
+	case rawjson.IsString(v):
+		if s := strengthOf(name); s != none || len(v) >= shortest {
+			for _, f := range find(s, name, string(rawjson.Text(v)), w.depth) {
+				w.visit(path, f)
+			}
+		}
+	case rawjson.IsArray(v):
+		for i, element := range rawjson.Elements(v) {
+			w.value(append(strconv.AppendInt(append(path, '['), int64(i), 10), ']'), name, element)
+		}
+	case rawjson.IsObject(v):
+		for key, member := range rawjson.Members(v) {
+			inner := string(key)
+			if strings.EqualFold(inner, "value") {
+				inner = labelOf(v)
+			}
+			w.value(appendField(path, key), inner, member)
+		}
+	}
+}
+
+// labelOf is the name in a pair such as { name = "DB_PASSWORD", value = "..." }.
+func labelOf(pair []byte) string {
+	for _, key := range []string{"name", "Name", "key", "Key"} {
+		if label := rawjson.Get(pair, key); rawjson.IsString(label) {
+			return string(rawjson.Text(label))
+		}
+	}
+	return ""
+}
+
+func appendField(path, key []byte) []byte {
+	if strings.ContainsAny(string(key), `.[]" `) {
+		return append(strconv.AppendQuote(append(path, '['), string(key)), ']')
+	}
+	return append(append(path, '.'), key...)
+}

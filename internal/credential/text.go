@@ -1,0 +1,137 @@
+package credential
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Found is a credential in a text.
+type Found struct {
+	// Kind says what was recognised, such as "password" or "AWS access key".
+	Kind string
+	Text string
+	// Encoded is the base64 that it was found in, if it was.
+	Encoded string
+}
+
+// form is a kind of credential that its issuer makes recognisable. The pattern
+// is tried only on a text that has the mark, and its last group is the credential.
+type form struct {
+	kind, mark string
+	pattern    func() *regexp.Regexp
+}
+
+func newForm(kind, mark, pattern string) form {
+	return form{kind, mark, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+}
+
+var forms = []form{
+	newForm("private key", "PRIVATE KEY", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?s:[^-]{16}.*?))-----END`),
+	newForm("AWS access key", "IA", `\b(A[KS]IA[A-Z0-9]{16})\b`),
+	newForm("AWS secret key", "ecret_access_key ", `secret_access_key +["']?([A-Za-z0-9/+]{40})`),
+	newForm("GitHub token", "gh", `\b(gh[pousr]_[A-Za-z0-9]{36,})`),
+	newForm("GitHub token", "github_pat_", `(github_pat_\w{60,})`),
+	newForm("GitLab token", "gl", `\b(gl(?:pat|rt|dt|ptt)-[\w-]{20,})`),
+	newForm("Slack token", "xox", `\b(xox[abeprs]-\d[\w-]{15,})`),
+	newForm("Slack webhook", "hooks.slack.com", `hooks\.slack\.com/services/T\w+/B\w+/([A-Za-z0-9]{20,})`),
+	newForm("Stripe key", "k_live_", `\b([sr]k_live_[A-Za-z0-9]{20,})`),
+	newForm("Google API key", "AIza", `\b(AIza[\w-]{35})`),
+	newForm("Google client secret", "GOCSPX-", `(GOCSPX-[\w-]{28})`),
+	newForm("SendGrid key", "SG.", `\b(SG\.[\w-]{22}\.[\w-]{43})`),
+	newForm("npm token", "npm_", `\b(npm_[A-Za-z0-9]{36})\b`),
+	newForm("Docker Hub token", "dckr_pat_", `(dckr_pat_[\w-]{20,})`),
+	newForm("Vault token", "hv", `\b(hv[sb]\.[\w-]{24,})`),
+	newForm("HCP Terraform token", ".atlasv1.", `\b([A-Za-z0-9]{14}\.atlasv1\.[\w-]{60,})`),
+	newForm("API key", "sk-", `\b(sk-(?:proj|ant)-[\w-]{40,})`),
+	newForm("Azure key", "Key=", `(?:Account|SharedAccess)Key=([A-Za-z0-9/+]{40,}={0,2})`),
+	newForm("bearer token", "Bearer ", `Bearer ([\w.~+/-]{20,})`),
+	newForm("password", "://", `[a-z0-9]://[^\s:/@"']*:([^\s/@"']+)@`),
+	newForm("password", "chpasswd", `echo +["']?\w+:([^\s"']+)["']? *\| *(?:sudo +)?chpasswd`),
+	newForm("password", "--password", `--password[= ]["']?([^\s"'-][^\s"']*)`),
+	newForm("password", "IDENTIFIED BY", `IDENTIFIED BY '([^']+)'`),
+}
+
+// assignment matches NAME=value in a script or a connection string, and NAME: value on a line of YAML.
+var assignment = regexp.MustCompile(`(?m)(?:([\w.-]+)(?:=| = )|^[ \t-]*([\w.-]+): +)(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&"']+))`)
+
+// shortest is the length below which only its name makes a value a credential.
+const shortest = 10
+
+// InValue lists the credentials in a value with a name, which may be empty.
+func InValue(name, value string) []Found { return find(strengthOf(name), name, value, 0) }
+
+// maxNesting bounds documents and encodings inside one another.
+const maxNesting = 4
+
+func find(s strength, name, value string, depth int) (found []Found) {
+	if len(value) >= shortest && depth < maxNesting {
+		if trimmed := strings.TrimSpace(value); strings.IndexAny(trimmed, "{[") == 0 && json.Valid([]byte(trimmed)) {
+			walker{depth: depth + 1, visit: func(_ []byte, f Found) { found = append(found, f) }}.value(nil, "", []byte(trimmed))
+			return found
+		}
+		found = append(InText(value), inBase64(value, depth)...)
+	}
+	if len(found) == 0 && plausible(s, value) {
+		return []Found{{Kind: kindOf(name), Text: value}}
+	}
+	return found
+}
+
+// InText lists the credentials that their form, or an assignment in the text, gives away.
+func InText(text string) []Found {
+	found := Tokens(text)
+	if !strings.Contains(text, "=") && !strings.Contains(text, ": ") || !hasCredentialWord(text) {
+		return found
+	}
+	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
+		name, value := match[1]+match[2], match[3]+match[4]+match[5]
+		s := strengthOf(name)
+		if strings.EqualFold(name, "pwd") && strings.Contains(text, ";") { // as in a connection string
+			s = strong
+		}
+		if plausible(s, value) && !slices.ContainsFunc(found, func(f Found) bool { return f.Text == value }) {
+			found = append(found, Found{Kind: kindOf(name), Text: value})
+		}
+	}
+	return found
+}
+
+// Tokens lists the credentials that their form gives away.
+func Tokens(text string) (found []Found) {
+	for _, f := range forms {
+		if !strings.Contains(text, f.mark) {
+			continue
+		}
+		for _, match := range f.pattern().FindAllStringSubmatch(text, -1) {
+			if secret := strings.TrimSpace(match[1]); f.kind == "private key" || plausible(strong, secret) || len(secret) == 40 {
+				found = append(found, Found{Kind: f.kind, Text: secret})
+			}
+		}
+	}
+	return found
+}
+
+func hasCredentialWord(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc([]string{"pass", "pwd", "psk", "secret", "token", "key", "credential"}, func(word string) bool { return strings.Contains(lower, word) })
+}
+
+func inBase64(value string, depth int) (found []Found) {
+	if len(value) < 24 || len(value)%4 != 0 {
+		return nil
+	}
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	if err != nil || !utf8.Valid(decoded) {
+		return nil
+	}
+	for _, f := range find(none, "", string(decoded), depth+1) {
+		f.Encoded = value
+		found = append(found, f)
+	}
+	return found
+}

@@ -1,0 +1,39 @@
+package text
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+var marks = map[string]encoding.Encoding{
+	"\xef\xbb\xbf": encoding.Nop,
+	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+}
+
+// Rewrite is the inverse of ReadFile: it gives a file new text in the encoding that it has.
+// The file, or the one that it links to, is replaced whole or not at all.
+func Rewrite(path string, content []byte) error {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	old, _ := os.ReadFile(path) // One that is not there gets UTF-8.
+	for mark, form := range marks {
+		if bytes.HasPrefix(old, []byte(mark)) {
+			encoded, err := form.NewEncoder().Bytes(content)
+			if err != nil {
+				return err
+			}
+			content = append([]byte(mark), encoded...)
+		}
+	}
+	return WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
