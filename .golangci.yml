@@ -77,7 +77,7 @@ linters:
           deny: *ours
         only-the-floor:
           list-mode: lax
-          files: ["${config-path}/gate/internal/{baseline,verdict,policysource}/**", "${config-path}/report/**", "!$test"]
+          files: ["${config-path}/gate/internal/{baseline,fix,verdict,policysource}/**", "${config-path}/report/**", "!$test"]
           allow:
             - github.com/stackgate/stackgate/gate/internal/baseline/
             - github.com/stackgate/stackgate/gate/internal/policysource/

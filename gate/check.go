@@ -27,8 +27,10 @@ func check(ctx context.Context, in inputs) verdict.Draft {
 	if s == nil {
 		return verdict.Problems(diags...)
 	}
+	in.fixes = newFinder(ctx, in, s, request(in, policies))
 	draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
 	draft.Note(diags...)
+	draft.Offer = in.fixes.Offer
 	if in.Shard.Index <= 1 {
 		draft.Add(judgeVarFiles(ctx, in, s))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/gate/internal/fix"
 	"github.com/stackgate/stackgate/gate/internal/project"
 	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/gate/internal/work"
@@ -33,6 +34,8 @@ type inputs struct {
 	audit bool
 	// besides, if set, gives the findings on a plan that no policy makes.
 	besides func(*result.Plan) verdict.Draft
+	// fixes, if set, is shown each plan with its findings.
+	fixes *fix.Finder
 }
 
 // resolve fills in the defaults. The settings are not loaded yet.

@@ -55,6 +55,9 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 			var found verdict.Draft
 			answers[i], found = use(item, head, gaps)
 			drafts[i].Add(found)
+			if in.fixes != nil {
+				in.fixes.Add(head, found.Findings, len(items) == 1)
+			}
 			if in.besides != nil {
 				drafts[i].Add(in.besides(head))
 			}

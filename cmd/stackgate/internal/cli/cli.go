@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Judge", []*cobra.Command{a.checkCommand(), a.auditCommand(), a.queryCommand(), a.validateCommand(), a.waiveCommand()}},
+		{"Judge", []*cobra.Command{a.checkCommand(), a.fixCommand(), a.auditCommand(), a.queryCommand(), a.validateCommand(), a.waiveCommand()}},
 		{"Write policies", []*cobra.Command{a.inspectCommand(), a.explainCommand(), a.testCommand(), a.rulesCommand()}},
 		{"Run in CI", []*cobra.Command{a.initCommand(), a.listCommand(), a.mergeCommand(), a.actionCommand()}},
 	}
