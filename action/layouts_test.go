@@ -30,18 +30,15 @@ func TestConftestSettingsComeFromTheBase(t *testing.T) {
 	says(t, "summary", w.run(result.Fail).summary, "Strict.", "!Lax.", "changes the gate", "conftest.toml")
 }
 
-func TestAddedDeploymentNeedsNoOverride(t *testing.T) {
+func TestTerragrunt(t *testing.T) {
 	t.Parallel()
-	deployments := func(names ...string) string {
-		settings := "\n-- .stackgate.hcl --\ntarget \"app\" {\n"
-		for _, name := range names {
-			settings += "  deployment \"" + name + "\" { var_files = [\"" + name + ".tfvars\"] }\n"
-		}
-		return settings + "}\n"
+	unit := func(name, given string) string {
+		return "\n-- live/" + name + "/terragrunt.hcl --\nterraform { source = \"../../module\" }\ninputs = { given = " + given + " }\n"
 	}
-	base := policies + root("app", "${var.given}") + "variable \"given\" {}\n-- app/dev.tfvars --\ngiven = \"fine\"" + deployments("dev")
-	w := open(t, base, deployments("dev", "prod")+"-- app/prod.tfvars --\ngiven = \"fine\"")
-	says(t, "summary", w.run(result.Pass).summary, "`app / prod` | previewed", "`app / dev` | planned", "!unchecked_var_file")
-	w.push("change", "-- app/prod.tfvars --\ngiven = \"plain\"")
-	says(t, "summary", w.run(result.Fail).summary, "Encrypt it.")
+	base := policies + root("module", "${var.given}") + `variable "given" {}` + unit("dev", `"plain"`) + unit("prod", `"fine"`) + unit("old", `"fine"`)
+	w := open(t, base, unit("prod", `run_cmd("echo", "plain")`)+"-- live/old/terragrunt.hcl --\n-- liar --\n#!/bin/sh")
+	says(t, "summary", w.run(result.Fail).summary, "Encrypt it.", "live/prod", "`live/old` is **deleted**", "!live/dev")
+	says(t, "summary", w.run(result.Error, "terragrunt=./liar").summary, "the base branch lacks")
+	w.fromFork()
+	says(t, "a fork's summary", w.run(result.Fail).summary, "undecided", "previewed")
 }

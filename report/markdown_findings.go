@@ -46,9 +46,7 @@ func (p page) fixes(entry findings) string {
 	all := fixesOf(entry)
 	for _, fix := range all[:min(len(all), messagesPerEntry)] {
 		b.WriteString("\n  " + join(" ", "Fix in "+p.place(fix.File, fix.StartLine)+".", FixWarning(fix)) + "\n")
-		for line := range strings.Lines(markdown.FenceAs("diff", strings.Join(diffLines(fix), "\n"))) {
-			b.WriteString("  " + line)
-		}
+		b.WriteString(indented("  ", markdown.FenceAs("diff", strings.Join(diffLines(fix), "\n"))))
 	}
 	if left := len(all) - messagesPerEntry; left > 0 {
 		b.WriteString("\n  " + code("stackgate fix") + " makes these edits and " + labelled(left, "more") + ".\n")
@@ -93,13 +91,13 @@ func (p page) entry(entry findings) string {
 		lead = join(" ", lead, "_undecided:_")
 	}
 	if len(messages) == 1 {
-		return "- " + join(" ", lead, messageLines(entry)) + "\n"
+		return "- " + join(" ", lead, messageLines(entry)) + "\n" + blockToPaste("  ", first)
 	}
 	var b strings.Builder
 	b.WriteString("- " + join(" ", lead, count(len(entry), "finding")) + "\n")
 	left := len(entry)
 	for _, same := range messages[:min(len(messages), messagesPerEntry)] {
-		b.WriteString("  - " + messageLines(same) + "\n")
+		b.WriteString("  - " + messageLines(same) + "\n" + blockToPaste("    ", same[0]))
 		left -= len(same)
 	}
 	if left > 0 {
@@ -114,7 +112,27 @@ func messageLines(same findings) string {
 	if len(same) > 1 {
 		lead = count(len(same), "instance") + ": "
 	}
-	return prose(same[0].Message, messageLimit) + "<br><sub>" + lead + instances(same) + "</sub>"
+	words, _ := splitMessage(same[0])
+	return prose(words, messageLimit) + "<br><sub>" + lead + instances(same) + "</sub>"
+}
+
+// splitMessage parts a message from the settings that it offers. A policy's message is all words.
+func splitMessage(f *result.Finding) (words, block string) {
+	if f.Rule != "unchecked_var_file" {
+		return f.Message, ""
+	}
+	return splitDetail(f.Message)
+}
+
+func blockToPaste(indent string, f *result.Finding) string {
+	if _, block := splitMessage(f); block != "" {
+		return indented(indent, markdown.FenceAs("hcl", block))
+	}
+	return ""
+}
+
+func indented(indent, block string) string {
+	return bullets(indent, strings.Split(strings.TrimSuffix(block, "\n"), "\n"))
 }
 
 // instances says once what they all share: the address, or the unit.

@@ -145,3 +145,8 @@ func BenchmarkPlan(b *testing.B) {
 		render(b, Text, r, Options{})
 	}
 }
+
+func TestSettingsToPasteKeepTheirLines(t *testing.T) {
+	f := result.Finding{Rule: "unchecked_var_file", Outcome: result.OutcomeUnknown, Message: "Add:\ntarget \"a\" {\n  b = 1\n}", File: "a.tfvars", Line: 1}
+	says(t, render(t, Markdown, finished(&result.Result{Findings: []result.Finding{f}}), Options{}), "Add:<br>", "\n  ```hcl\n  target \"a\" {\n    b = 1\n  }\n  ```\n")
+}

@@ -99,10 +99,16 @@ func encodeJSON(document any) ([]byte, error) {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
 	if err := enc.Encode(document); err != nil {
 		return nil, err
 	}
 	// A runner obeys ##[command] anywhere in a line. The escape decodes to the same string.
-	return bytes.ReplaceAll(b.Bytes(), []byte("##["), []byte(`#\u0023[`)), nil
+	compact := b.Bytes()
+	if command := []byte("##["); bytes.Contains(compact, command) {
+		compact = bytes.ReplaceAll(compact, command, []byte(`#\u0023[`))
+	}
+	// The encoder's own indenting would copy a large result twice more.
+	var out bytes.Buffer
+	err := json.Indent(&out, compact, "", "  ")
+	return out.Bytes(), err
 }
