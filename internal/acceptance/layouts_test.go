@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,6 +40,33 @@ func TestLayoutExamples(t *testing.T) {
 			}
 			if diff := cmp.Diff(example.want, got); diff != "" || len(r.Units) != 2 {
 				t.Errorf("%d units, and findings (-want +got):\n%s", len(r.Units), diff)
+			}
+		})
+	}
+}
+
+// TestOnePlanServesAsItsOwnBase compares with planning twice, which a file in .terraform forces.
+func TestOnePlanServesAsItsOwnBase(t *testing.T) {
+	for _, target := range []string{"examples/aws-root", "examples/aws-stack"} {
+		t.Run(target, func(t *testing.T) {
+			t.Parallel()
+			s := withExamples(t)
+			s.shell("echo .terraform > .gitignore && git init -q && git add . && git commit -qm first")
+			// The debug log names temporary folders, which s.run would refuse.
+			run := func() *call {
+				c := s.start(stackgate, "check", target, "--preview", "--base", "HEAD", "--format", "json", "--log-level", "debug")
+				must(t, c.Wait())
+				return c
+			}
+			once := run()
+			s.shell("cd " + target + " && mkdir .terraform && printf default > .terraform/environment")
+			twice := run()
+			const skipped = "base not planned"
+			if !strings.Contains(once.stderr.String(), skipped) || strings.Contains(twice.stderr.String(), skipped) {
+				t.Errorf("only the first run should say %q", skipped)
+			}
+			if diff := cmp.Diff(twice.stdout.String(), once.stdout.String()); diff != "" {
+				t.Errorf("-planned twice +once:\n%s", diff)
 			}
 		})
 	}

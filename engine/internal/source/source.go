@@ -66,7 +66,7 @@ func (t *Target) Report(unit result.Unit) {
 
 // Context is that of one of the target's deployments. With no name, it is the only one.
 func (t *Target) Context(deployment string) *result.Context {
-	return &result.Context{Target: t.name(), Deployment: cmp.Or(deployment, t.Deployment), Destroy: t.Destroy, PullRequest: t.PullRequest}
+	return &result.Context{Target: cmp.Or(t.Label, t.name()), Deployment: cmp.Or(deployment, t.Deployment), Destroy: t.Destroy, PullRequest: t.PullRequest}
 }
 
 // Diagnostics are what a step has to say. After an error its other results mean nothing.

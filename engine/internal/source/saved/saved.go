@@ -42,7 +42,12 @@ func (Source) Plan(ctx context.Context, t *source.Target) *result.Plan {
 	var err error
 	if s.Plan, err = read(ctx, t); errors.Is(err, planjson.ErrBinary) && t.Dir != "" {
 		if t.PlanFile != standardInput {
-			return s.planBinary(ctx)
+			plan := s.planBinary(ctx)
+			plan.Target = s.label
+			for i := range plan.Diagnostics {
+				plan.Diagnostics[i].Target = s.label
+			}
+			return plan
 		}
 		err = errors.New("a binary plan has to be given as a file")
 	}
