@@ -43,27 +43,32 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 	in.life.onClose(e.Close)
 
 	answers, drafts := make([]T, len(items)), make([]verdict.Draft, len(items))
+	check := func(ctx context.Context, i int) {
+		item := items[i]
+		defer recoverInto(&drafts[i], item.Dir)
+		defer in.life.working(ctx, item.Dir)()
+		head, base := plan(ctx, e, item, in.redactor)
+		gaps := compare(ctx, in.project, item, head, base)
+		drafts[i] = record(item, head, gaps, in.redactor, in.ShowValues)
+		var found verdict.Draft
+		answers[i], found = use(item, head, gaps)
+		drafts[i].Add(found)
+		if in.fixes != nil {
+			in.fixes.Add(head, found.Findings, len(items) == 1)
+		}
+		if in.besides != nil {
+			drafts[i].Add(in.besides(head))
+		}
+		if item.Added {
+			blockUnknowns(drafts[i].Findings)
+		}
+	}
 	var group errgroup.Group
-	group.SetLimit(cmp.Or(in.Parallel, min(runtime.GOMAXPROCS(0), mostAtOnce)))
-	for i, item := range items {
+	workers := cmp.Or(in.Parallel, min(runtime.GOMAXPROCS(0), mostAtOnce))
+	group.SetLimit(workers)
+	for _, indexes := range together(items, workers) {
 		group.Go(func() error {
-			defer recoverInto(&drafts[i], item.Dir)
-			defer in.life.working(ctx, item.Dir)()
-			head, base := plan(ctx, e, item, in.redactor)
-			gaps := compare(ctx, in.project, item, head, base)
-			drafts[i] = record(item, head, gaps, in.redactor, in.ShowValues)
-			var found verdict.Draft
-			answers[i], found = use(item, head, gaps)
-			drafts[i].Add(found)
-			if in.fixes != nil {
-				in.fixes.Add(head, found.Findings, len(items) == 1)
-			}
-			if in.besides != nil {
-				drafts[i].Add(in.besides(head))
-			}
-			if item.Added {
-				blockUnknowns(drafts[i].Findings)
-			}
+			e.Together(ctx, len(indexes), func(ctx context.Context, i int) { check(ctx, indexes[i]) })
 			return nil
 		})
 	}

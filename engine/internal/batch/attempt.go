@@ -17,6 +17,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/process"
 )
 
 // attempt is one run of Terraform.
@@ -36,6 +37,18 @@ type attempt struct {
 
 // callName names the module call of the batch's i-th job.
 func callName(i int) string { return "u" + strconv.Itoa(i) }
+
+// tuning spares Terraform the quarter of its CPU time that it spends collecting a small heap. A large one is left alone.
+func (a *attempt) tuning() []string {
+	instances := 0
+	for _, job := range a.jobs {
+		instances += max(job.instances, len(job.State))
+	}
+	if instances > maxSharedInstances || process.Getenv(a.Runner.Env, "GOGC") != "" {
+		return nil
+	}
+	return []string{"GOGC=400"}
+}
 
 // run leaves at least one job done, or changed to try again.
 func (a *attempt) run(ctx context.Context) {
@@ -62,13 +75,13 @@ func (a *attempt) run(ctx context.Context) {
 
 	runner := a.Runner
 	runner.DataDir = a.dir
-	runner.ExtraEnv = slices.Concat(runner.ExtraEnv, a.root.env, []string{server.Env()})
+	runner.ExtraEnv = slices.Concat(a.tuning(), runner.ExtraEnv, a.root.env, []string{server.Env()})
 	file := filepath.Join(a.dir, "plan")
 	diags := runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: a.jobs[0].Destroys()})
 	if a.data.reportProblems() || !a.settle(diags) {
 		return
 	}
-	plan, diags := a.Show(ctx, runner, file)
+	plan, diags := a.show(ctx, runner, file, a.restorePaths)
 	if !a.settle(diags) {
 		return
 	}
@@ -83,6 +96,17 @@ func (a *attempt) run(ctx context.Context) {
 			a.finish(i, plan, arguments)
 		}
 	}
+}
+
+// restorePaths puts the user's paths in place of the mirrors'.
+func (a *attempt) restorePaths(plan []byte) []byte {
+	if !a.shared {
+		return a.Mirror.RestorePaths(plan)
+	}
+	for _, job := range a.jobs {
+		plan = job.planner.Mirror.RestorePaths(plan)
+	}
+	return plan
 }
 
 func (a *attempt) failAll(summary string, err error) {
@@ -102,9 +126,16 @@ func (a *attempt) serverConfig() standin.Config {
 		}
 	}
 	types := map[string]bool{}
-	for _, job := range a.jobs {
+	if a.shared {
+		config.Units = standin.Units{}
+	}
+	for i, job := range a.jobs {
 		for module := range job.Module.All() {
-			config.Modules = append(config.Modules, module.Module)
+			if a.shared {
+				config.Units[callName(i)] = append(config.Units[callName(i)], module.Module)
+			} else {
+				config.Modules = append(config.Modules, module.Module)
+			}
 			for _, resource := range module.Resources {
 				types[resource.Type] = true
 			}
@@ -119,7 +150,7 @@ func (a *attempt) serverConfig() standin.Config {
 
 // finish turns a job's part of the plan into subjects.
 func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standin.Arguments) {
-	job, unit := a.jobs[i], a.describe(a.jobs[i])
+	job, unit := a.jobs[i], a.jobs[i].planner.describe(a.jobs[i])
 	unit.Prefix, unit.Widened, unit.Added = "module."+callName(i), job.placeholders, shadow.Added
 	unit.Link = job.Link
 	unit.Deferred, unit.Preview = job.Waits != "", job.StandIn

@@ -5,6 +5,7 @@ package batch
 
 import (
 	"context"
+	"path"
 	"slices"
 	"time"
 
@@ -39,6 +40,9 @@ type Planner struct {
 	PlanTime time.Time
 	// Subjects holds what all units share. Its Workspace is empty in a stack.
 	Subjects subjects.Unit
+
+	// shared is set where the jobs are of other planners, whose Mirror and Subjects count.
+	shared bool
 }
 
 // Job is a unit to plan.
@@ -62,6 +66,9 @@ type Job struct {
 	Outputs     map[string]cty.Value
 	Diagnostics []result.Diagnostic
 
+	// planner is that of its own target, and instances how many it is thought to have.
+	planner   *Planner
+	instances int
 	// widened and unknownImports hold the blocks and imports that Terraform found to be unknown.
 	widened        map[string]bool
 	unknownImports []*config.Block
@@ -127,10 +134,22 @@ func configurationKey(assigned stack.Assignment) string {
 // or turn out to hold an unknown count, the rest are planned again.
 func (p *Planner) Plan(ctx context.Context, jobs []*Job) {
 	for _, job := range jobs {
-		if job.configured() {
+		if job.planner = p; job.configured() {
 			p.measure(job)
 		}
 	}
+	p.plan(ctx, jobs)
+}
+
+// Names lists the jobs' units, for the debug log.
+func Names(jobs []*Job) (names []string) {
+	for _, job := range jobs {
+		names = append(names, path.Join(job.Context.Target, job.Context.Deployment, job.Context.Component))
+	}
+	return names
+}
+
+func (p *Planner) plan(ctx context.Context, jobs []*Job) {
 	for jobs = slices.DeleteFunc(slices.Clone(jobs), (*Job).Done); len(jobs) > 0; jobs = slices.DeleteFunc(jobs, (*Job).Done) {
 		a := &attempt{Planner: p, jobs: jobs, justWidened: map[blame]bool{}}
 		if i := slices.IndexFunc(jobs, func(j *Job) bool { return j.alone }); i >= 0 {
@@ -143,7 +162,7 @@ func (p *Planner) Plan(ctx context.Context, jobs []*Job) {
 // measure fails a job that is too large to plan, and sets apart one that could make its batch so.
 func (p *Planner) measure(job *Job) {
 	instances, diags := subjects.Size(p.describe(job))
-	job.alone = instances > planjson.MaxInstances/maxJobs
+	job.instances, job.alone = instances, instances > planjson.MaxInstances/maxJobs
 	for _, d := range diags {
 		job.report(d)
 	}

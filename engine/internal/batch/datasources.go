@@ -42,7 +42,7 @@ func (a *attempt) ask(job *Job) func(*config.Tree, *config.Resource) (shadow.Que
 	if !job.StandIn || job.Destroys() {
 		return nil
 	}
-	settings := sync.OnceValue(func() subjects.Settings { return subjects.NewSettings(a.describe(job)) })
+	settings := sync.OnceValue(func() subjects.Settings { return subjects.NewSettings(job.planner.describe(job)) })
 	return func(module *config.Tree, declared *config.Resource) (question shadow.Question, ok bool) {
 		block := &dataBlock{job: job, declared: declared}
 		block.address, _ = address.Parse(module.Prefix() + declared.Address())

@@ -176,7 +176,7 @@ func (a *attempt) translate(text string, job *Job) string {
 		}
 		return match[1] + job.Address.String()
 	})
-	return strings.ReplaceAll(a.Mirror.Rewrite(text), a.Runner.TempDir, "(temporary directory)")
+	return strings.ReplaceAll(job.planner.Mirror.Rewrite(text), a.Runner.TempDir, "(temporary directory)")
 }
 
 // generatedPlace is how Terraform cites a range of the generated root.

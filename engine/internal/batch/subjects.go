@@ -16,11 +16,15 @@ import (
 )
 
 // Show reads a binary plan, with the user's paths in place of the mirror's.
-func (p *Planner) Show(ctx context.Context, runner terraform.Runner, file string) (plan *planjson.Plan, diags terraform.Diagnostics) {
+func (p *Planner) Show(ctx context.Context, runner terraform.Runner, file string) (*planjson.Plan, terraform.Diagnostics) {
+	return p.show(ctx, runner, file, p.Mirror.RestorePaths)
+}
+
+func (p *Planner) show(ctx context.Context, runner terraform.Runner, file string, restorePaths func([]byte) []byte) (plan *planjson.Plan, diags terraform.Diagnostics) {
 	diags = runner.Show(ctx, file, func(output io.Reader) error {
 		data, err := io.ReadAll(planjson.Limited(output))
 		if err == nil {
-			plan, err = planjson.Parse(p.Mirror.RestorePaths(data), p.Subjects.Secrets)
+			plan, err = planjson.Parse(restorePaths(data), p.Subjects.Secrets)
 		}
 		if err == nil && p.Subjects.Audit {
 			plan, err = plan.Existing(p.Subjects.Secrets)

@@ -47,7 +47,7 @@ func (a *attempt) write() error {
 			a.root.removal(i, job)
 			continue
 		}
-		copied, err := shadow.Write(job.Module, filepath.Join(a.dir, callName(i)), a.shadowOptions(job))
+		copied, err := shadow.Write(job.Module, filepath.Join(a.dir, callName(i)), a.shadowOptions(i))
 		if err != nil {
 			return err
 		}
@@ -71,14 +71,18 @@ func (a *attempt) write() error {
 		os.WriteFile(filepath.Join(a.Runner.Dir, rootFile), a.root.bytes(), 0o600))
 }
 
-func (a *attempt) shadowOptions(job *Job) shadow.Options {
+func (a *attempt) shadowOptions(i int) shadow.Options {
+	job, own := a.jobs[i], a.jobs[i].planner
 	options := shadow.Options{
-		ModulePath: a.modulePath, WriteSource: a.writeSource, Workspace: a.Subjects.Workspace,
-		Installed: func(source string) bool { return a.Providers[source] != nil || source == config.BuiltinProvider },
-		PlanTime:  a.PlanTime, Widened: job.widened, OneConfiguration: job.StandIn,
+		ModulePath: own.modulePath, WriteSource: a.writeSource, Workspace: own.Subjects.Workspace,
+		Installed: func(source string) bool { return own.Providers[source] != nil || source == config.BuiltinProvider },
+		PlanTime:  own.PlanTime, Widened: job.widened, OneConfiguration: job.StandIn,
 		Ask: a.ask(job), ModuleKeys: job.StandIn && job.Facts.NameModuleInstances(),
 		// In destroy mode Terraform ignores them itself.
 		IgnoreConditions: job.Fate == stack.Destroy && !job.Destroys(),
+	}
+	if a.shared {
+		options.Anchor, options.Unit = own.Runner.Dir, callName(i)
 	}
 	// The stand-in has nothing to import from, so it plans such a resource as new.
 	if !job.StandIn && job.Fate == stack.Keep {

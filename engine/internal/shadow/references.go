@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +73,7 @@ func (m *moduleEditor) replaceIn(exprs []hcl.Expression, static []*hcl.Attribute
 			continue
 		}
 		m.fixPlanTime(expr)
+		m.anchor(expr)
 		for _, r := range references(expr) {
 			file := m.file(expr.Range())
 			if widened := m.widenedBy(r, address); widened != "" {
@@ -119,6 +121,11 @@ func (m *moduleEditor) replacement(r ref.Ref) string {
 		return instead(m.options.ModulePath(m.module.Dir), name)
 	case "path.root":
 		return instead(m.options.ModulePath(m.root.Dir), name)
+	case "path.cwd":
+		if m.options.Anchor == "" {
+			return ""
+		}
+		return instead(filepath.ToSlash(m.options.Anchor), name)
 	case "terraform.workspace":
 		name = r.Start.RootName() + ".workspace" // only OpenTofu has it under both names
 		if m.options.Workspace == "" {

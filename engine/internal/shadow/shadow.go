@@ -53,6 +53,10 @@ type Options struct {
 	// Ask, if set, says whether a data block gets an answer from the sink. ModuleKeys tells the sink in which module instance.
 	Ask        func(*config.Tree, *config.Resource) (Question, bool)
 	ModuleKeys bool
+	// Anchor, if set, is the directory at which relative paths start, in place of Terraform's.
+	Anchor string
+	// Unit, if set, is what each module tells the stand-in that it is part of.
+	Unit string
 }
 
 // Copy is a tree of modules, as written for one unit.
@@ -227,7 +231,13 @@ func (m *moduleEditor) requirements() string {
 		}
 		out.WriteString("]\n}\n")
 	}
-	out.WriteString("}\n}\n")
+	out.WriteString("}\n")
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		if m.options.Unit != "" && sources[name] != config.BuiltinProvider {
+			fmt.Fprintf(&out, "provider_meta %q {\n%s = %q\n}\n", name, standin.UnitArgument, m.options.Unit)
+		}
+	}
+	out.WriteString("}\n")
 	return out.String()
 }
 

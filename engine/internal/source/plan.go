@@ -22,6 +22,8 @@ type Setup struct {
 	TofuFile string
 	// Batches leaves the target's own configuration files out, to make way for a generated root.
 	Batches bool
+	// Lazy is workdir.Options.Lazy.
+	Lazy bool
 }
 
 // InWorkdir plans in a working directory, and leaves nothing of it behind.
@@ -49,7 +51,7 @@ func (t *Target) open(ctx context.Context, setup Setup) (*workdir.Dir, Diagnosti
 	}
 	overrides, _ := t.Overrides() // whoever sets the variables reports any errors
 	options := workdir.Options{
-		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started,
+		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started, Lazy: setup.Lazy,
 		Inputs:   append(config.EnvironmentInputs(t.Env), overrides...),
 		Subjects: subjects.Unit{BaseDir: t.Path(t.Dir), Repository: t.Repository, Needs: t.Needs, Secrets: t.Secrets, Audit: t.Audit},
 	}

@@ -30,7 +30,7 @@ type standIn struct {
 	// functions runs provider functions, which are pure and need no configuration.
 	functions *relay
 	defaults  *defaults.Provider
-	reads     reads
+	reads     map[string]reads
 }
 
 func (s *standIn) connect() instance { return s }
@@ -115,7 +115,7 @@ func (s *standIn) plan(ctx context.Context, request plugin.Message) (plugin.Mess
 	}
 	var read reads
 	if legacy {
-		read = s.reads[request.Text(typeName)]
+		read = s.readsOf(request)
 	}
 	if noDefaults != nil {
 		response = response.WithText(plannedPrivate, noDefaultsPrefix+noDefaults.Error())

@@ -10,6 +10,7 @@ const (
 	planPriorState    plugin.Field = 2
 	planConfig        plugin.Field = 4
 	planPriorPrivate  plugin.Field = 5
+	planProviderMeta  plugin.Field = 6
 	planPriorIdentity plugin.Field = 8
 
 	plannedState    plugin.Field = 1

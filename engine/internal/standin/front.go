@@ -24,8 +24,12 @@ func newFront(schema *providers.Schema, config Config, arguments *recorder, conn
 		capabilities = schema.Capabilities().Without(plugin.CanSkipSchema)
 	}
 	capabilities = capabilities.WithBool(plugin.CanSkipSchema, true)
+	trimmed := schema.Trimmed(config.Types)
+	if config.Units != nil {
+		trimmed = trimmed.Without(plugin.SchemaProviderMeta).With(plugin.SchemaProviderMeta, unitSchema)
+	}
 	return &front{schema: schema, arguments: arguments, connect: connect, fixed: map[plugin.Method]plugin.Message{
-		plugin.GetProviderSchema:          schema.Trimmed(config.Types).With(plugin.SchemaCapabilities, capabilities),
+		plugin.GetProviderSchema:          trimmed.With(plugin.SchemaCapabilities, capabilities),
 		plugin.GetResourceIdentitySchemas: schema.TrimmedIdentities(config.Types),
 		plugin.GetFunctions:               schema.Functions(),
 		// Other plans may be using the process. This one's calls end with its connections.

@@ -33,6 +33,8 @@ type Config struct {
 	Types []string
 	// Modules are all the modules to be planned. The stand-in looks at what they read from resources.
 	Modules []*config.Module
+	// Units, in place of Modules, holds those of units that must not sway one another. Each module names its unit in UnitArgument.
+	Units Units
 	// Real relays to the providers' own processes. Otherwise the stand-in answers.
 	Real bool
 	// Instances is the number of distinct provider configurations, if Real is set.
@@ -46,6 +48,9 @@ type Config struct {
 	// Answer gives the value to plan for an AnswerType resource. Calls may overlap.
 	Answer func(Question) cty.Value
 }
+
+// Units holds modules by the name of their unit.
+type Units map[string][]*config.Module
 
 // Server serves the providers of one root module, through init, plan and show.
 type Server struct {
@@ -94,9 +99,9 @@ func (s *Server) listen(group *endpoints, config Config, lease *plugin.Lease) (e
 	if group.dir, err = plugin.SocketDir(); err != nil {
 		return err
 	}
-	var read reads
+	var read map[string]reads
 	if !config.Real {
-		read = findReads(config.Modules)
+		read = readsByUnit(config)
 	}
 	for _, p := range config.Providers {
 		relay := newRelay(p, config, lease)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/providers"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -17,6 +18,9 @@ import (
 // With lockIsComplete, a lock file that lacks one of them is an error.
 func (d *Dir) Install(ctx context.Context, required []*config.Requirement, lockIsComplete bool, start result.Position) []result.Diagnostic {
 	request := providers.Request{Binary: d.Runner.Binary, Dir: d.Runner.Dir, LockFile: d.Loader.Content(d.LockFile), LockIsComplete: lockIsComplete}
+	if !fspath.Exists(request.Dir) { // the mirror is not filled yet
+		request.Dir = d.Runner.TempDir
+	}
 	d.Written = map[string]string{}
 	for _, r := range required {
 		if len(r.Written) > len(d.Written[r.Source]) {

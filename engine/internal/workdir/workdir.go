@@ -5,17 +5,21 @@ package workdir
 import (
 	"context"
 	"os"
-	"path"
 	"path/filepath"
+	"sync"
 	"time"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/stackgate/stackgate/engine/internal/batch"
 	"github.com/stackgate/stackgate/engine/internal/download"
 	"github.com/stackgate/stackgate/engine/internal/mirror"
 	"github.com/stackgate/stackgate/engine/internal/providers"
+	"github.com/stackgate/stackgate/engine/internal/shadow"
 	"github.com/stackgate/stackgate/engine/internal/subjects"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/internal/debuglog"
+	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
@@ -33,6 +37,8 @@ type Options struct {
 	Inputs []config.Input
 	// Omit, if set, names the files of that directory to leave out.
 	Omit func(name string) bool
+	// Lazy leaves the mirror empty until something reads it. It is for a preview, which may never.
+	Lazy bool
 }
 
 // Dir is a working directory. It serves one goroutine, and must be closed.
@@ -44,6 +50,8 @@ type Dir struct {
 	LockFile string
 
 	installer *providers.Installer
+	// fill makes the mirror of the target's directory, once.
+	fill func() error
 }
 
 // TempError says that there is no room for a directory at all.
@@ -73,21 +81,43 @@ func (d *Dir) mirrorInto(temp string, options Options) (err error) {
 	d.Mirror, err = mirror.New(mirror.Options{
 		Into: filepath.Join(d.Runner.TempDir, "tree"), Loader: d.Loader, Inputs: options.Inputs,
 	})
-	if err == nil {
-		d.Runner.Dir, err = d.Mirror.Add(d.Subjects.BaseDir, options.Omit)
+	if err != nil {
+		return err
 	}
-	return err
+	d.fill = sync.OnceValue(func() (err error) {
+		d.Runner.Dir, err = d.Mirror.Add(d.Subjects.BaseDir, options.Omit)
+		return err
+	})
+	if d.Runner.Dir = d.Mirror.Path(d.Subjects.BaseDir); options.Lazy {
+		return nil
+	}
+	return d.fill()
+}
+
+// Fetcher downloads modules into the mirror.
+func (d *Dir) Fetcher(ctx context.Context) config.Download {
+	fetch := d.Downloads.Fetcher(ctx)
+	return func(source, version string, at hcl.Range) (config.Package, hcl.Diagnostics) {
+		if err := d.fill(); err != nil {
+			return nil, hclfile.Errorf(at, "Cannot make a working copy", "%v", err)
+		}
+		return fetch(source, version, at)
+	}
 }
 
 // Close ends the providers that run in the directory, and removes it.
 func (d *Dir) Close() {
 	d.installer.Retire(d.Runner.Dir)
+	d.installer.Retire(d.Runner.TempDir)
 	d.Loader.Forget(d.Runner.TempDir) // the loader outlives the modules that were downloaded here
 	_ = os.RemoveAll(d.Runner.TempDir)
 }
 
 // CopyModules puts a tree's own directories in the mirror, where path.module leads.
 func (d *Dir) CopyModules(tree *config.Tree) error {
+	if err := d.fill(); err != nil {
+		return err
+	}
 	for module := range tree.All() {
 		if !module.Downloaded && module.Dir != d.Subjects.BaseDir {
 			if _, err := d.Mirror.Add(module.Dir, nil); err != nil {
@@ -102,9 +132,20 @@ func (d *Dir) CopyModules(tree *config.Tree) error {
 func (d *Dir) PlanBatch(ctx context.Context, jobs []*batch.Job) {
 	began := time.Now()
 	d.Plan(ctx, jobs)
-	var units []string
-	for _, job := range jobs {
-		units = append(units, path.Join(job.Context.Target, job.Context.Deployment, job.Context.Component))
+	debuglog.From(ctx).Debug("batch planned", "size", len(jobs), "preview", jobs[0].StandIn, "duration", time.Since(began), "units", batch.Names(jobs))
+}
+
+// Preview plans a root's one job, with those of other targets if it can.
+func (d *Dir) Preview(ctx context.Context, job *batch.Job) error {
+	if batch.CanShare(ctx) {
+		readsFiles, ok := shadow.Anchorable(d.Loader, job.Module, d.Subjects.Inputs)
+		if ok && (!readsFiles || d.CopyModules(job.Module) == nil) && d.Share(ctx, job) {
+			return nil
+		}
 	}
-	debuglog.From(ctx).Debug("batch planned", "size", len(jobs), "preview", jobs[0].StandIn, "duration", time.Since(began), "units", units)
+	err := d.CopyModules(job.Module)
+	if err == nil {
+		d.PlanBatch(ctx, []*batch.Job{job})
+	}
+	return err
 }

@@ -21,7 +21,9 @@ func preview(ctx context.Context, t *source.Target, dir *workdir.Dir) (*result.D
 		return nil, diags
 	}
 	dir.Subjects.Workspace = cmp.Or(workspace(t), defaultWorkspace)
-	dir.PlanBatch(ctx, []*batch.Job{job})
+	if err := dir.Preview(ctx, job); err != nil {
+		return nil, append(diags, result.Errorf(job.At.Locate(""), "Cannot make a working copy", "%v", err))
+	}
 	unit, more := source.Concluded(job, true)
 	if job.Planned != nil {
 		more.Add(dir.UnusedFacts(job.Facts)...)
@@ -40,7 +42,7 @@ func preview(ctx context.Context, t *source.Target, dir *workdir.Dir) (*result.D
 
 // previewJob readies the directory for a root, and gives the job that plans it.
 func previewJob(ctx context.Context, t *source.Target, dir *workdir.Dir) (*batch.Job, source.Diagnostics) {
-	tree, problems := dir.Loader.Download(config.Package{"": t.Path(t.Dir)}, false, dir.Downloads.Fetcher(ctx))
+	tree, problems := dir.Loader.Download(config.Package{"": t.Path(t.Dir)}, false, dir.Fetcher(ctx))
 	diags := append(source.Unread(dir.Loader, tree), hclfile.Diagnostics(problems)...)
 	if diags.Failed() {
 		return nil, diags
@@ -50,9 +52,6 @@ func previewJob(ctx context.Context, t *source.Target, dir *workdir.Dir) (*batch
 	facts, unread := t.ReadFacts(t.Deployment)
 	more.Add(unread...)
 	dir.Subjects.Inputs, _ = inputsOf(t, tree.Module)
-	if err := dir.CopyModules(tree); err != nil {
-		more.Add(result.Errorf(start, "Cannot make a working copy", "%v", err))
-	}
 	if !diags.Add(more...) || !diags.Add(dir.Install(ctx, requirements(tree), false, start)...) {
 		return nil, diags
 	}

@@ -29,7 +29,7 @@ type Source struct{}
 // Plan plans the root, or previews it.
 func (Source) Plan(ctx context.Context, t *source.Target) *result.Plan {
 	local, _ := t.Loader(false).Tree(t.Path(t.Dir), nil) // the chosen program's loader reports any errors
-	setup := source.Setup{TofuFile: source.TofuFile(local), Batches: t.Preview}
+	setup := source.Setup{TofuFile: source.TofuFile(local), Batches: t.Preview, Lazy: t.Preview && batch.CanShare(ctx)}
 	return t.AsOneUnit(ctx, setup, func(dir *workdir.Dir) (*result.Deployment, source.Diagnostics) {
 		if t.Preview {
 			return preview(ctx, t, dir)
