@@ -29,7 +29,6 @@ resource "aws_instance" "i" {
     Account   = data.aws_caller_identity.me.account_id
     Workspace = terraform.workspace
     Own       = try(file("own.txt"), "none")
-    Files     = join(",", fileset(".", "*.txt"))
     Paths     = "${path.module} ${path.root} ${path.cwd} ${abspath(path.root)} ${fileexists("${path.cwd}/own.txt")}"
   }
 }
@@ -67,6 +66,8 @@ resource "aws_instance" "i" {
 resource "terraform_data" "unknown" {
   count = aws_instance.i.root_block_device[0].volume_size
 }
+resource "terraform_data" "files" { input = [for name in fileset(".", "*.txt") : filemd5((name))] }
+-- reads/one.txt --
 -- does-not-read/main.tf --
 resource "aws_instance" "i" {
   ami           = "ami-1"
@@ -93,7 +94,8 @@ ${fileexists("outer.tftpl")}
 -- json/own.txt --
 `
 
-var planTime = regexp.MustCompile(`"timestamp":"[^"]*"`)
+// unstable matches what differs between any two runs of Terraform.
+var unstable = regexp.MustCompile(`"timestamp":"[^"]*"|"relevant_attributes":.*?}]`)
 
 // everything describes all that a policy or a report could learn from a plan.
 func everything(t *testing.T, plan *result.Plan) string {
@@ -102,7 +104,7 @@ func everything(t *testing.T, plan *result.Plan) string {
 	for _, d := range plan.Deployments {
 		parts = append(parts, d.Input(), d.Variables, d.StateKey)
 		for _, u := range d.Units {
-			parts = append(parts, u.Unit, u.Modules, planTime.ReplaceAllString(string(u.Document), ""))
+			parts = append(parts, u.Unit, u.Modules, unstable.ReplaceAllString(string(u.Document), ""))
 			for _, r := range u.Resources {
 				parts = append(parts, r.At.Locate("tags"), r.AfterSensitive, r.Tracer.Origin(nil).WaitsFor)
 			}

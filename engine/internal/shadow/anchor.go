@@ -2,7 +2,9 @@ package shadow
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -51,7 +53,7 @@ func Anchorable(loader *config.Loader, root *config.Tree, inputs []config.Input)
 			return false
 		}
 		content, err := text.ReadFile(loader.Content(read.Path), hclfile.MaxSize)
-		return err != nil || takesPath.Match(content) || unreachable.Match(content)
+		return read.Path == "" || err != nil && !errors.Is(err, fs.ErrNotExist) || takesPath.Match(content) || unreachable.Match(content)
 	})
 }
 
