@@ -35,7 +35,7 @@ func testFixtures(ctx context.Context, in inputs, run string) (tests []policy.Te
 	}
 	// Fixtures test the policies as they are written, whatever the settings make of them.
 	bare := *in.project
-	bare.Settings = settings.Settings{Access: bare.Settings.Access, RunMetadata: bare.Settings.RunMetadata}
+	bare.Settings = settings.Settings{Access: bare.Settings.Access, RunMetadata: bare.Settings.RunMetadata, PolicyInputs: bare.Settings.PolicyInputs}
 	in.project, in.Preview = &bare, true
 	policies := newLibrary(in)
 	for _, dir := range dirs {

@@ -24,7 +24,7 @@ type language interface {
 	Explain(ctx context.Context, d *result.Deployment, rule, address string) (string, error)
 }
 
-// nativeRego is the packages under stackgate, and the built-in rules.
+// nativeRego is the packages under stackgate.
 type nativeRego struct {
 	*native.Set
 	box          *sandbox.Sandbox

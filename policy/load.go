@@ -3,18 +3,12 @@ package policy
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/policy/builtin"
 	"github.com/stackgate/stackgate/policy/internal/compat"
 	"github.com/stackgate/stackgate/policy/internal/hclpolicy"
 	"github.com/stackgate/stackgate/policy/internal/native"
@@ -40,15 +34,16 @@ func Load(ctx context.Context, options Options) (*Set, []result.Diagnostic) {
 	if len(options.Dirs) > 0 && len(policies)+len(foreign.Rules())+len(written.Policies) == 0 && !result.HasErrors(diags) {
 		diags = append(diags, nothingWouldRun(config.Folders[0].Name))
 	}
-	if options.Builtin {
-		builtins, problems := loadBuiltin(ctx, config.Sandbox)
-		policies, diags = append(policies, builtins...), append(diags, problems...)
-	}
 	if result.HasErrors(diags) {
 		return nil, diags
 	}
 	s := &Set{maxFindings: cmp.Or(options.Limits.Findings, defaultMaxFindings), keepSecrets: options.KeepSecrets, files: foreign.Files}
-	s.languages = []language{&nativeRego{box: config.Sandbox, policies: policies, allowTouched: options.AllowTouched}, &otherRego{set: foreign}, terraformPolicy{written}}
+	own := &nativeRego{box: config.Sandbox, policies: policies, allowTouched: options.AllowTouched}
+	s.languages = []language{own, &otherRego{set: foreign}, terraformPolicy{written}}
+	if options.Builtin {
+		builtins, problems := newBuiltinRego(*own)
+		s.languages, diags = slices.Insert(s.languages, 1, language(builtins)), append(diags, problems...)
+	}
 	if diags = append(diags, s.configure(options.Rules)...); result.HasErrors(diags) {
 		return nil, diags
 	}
@@ -115,30 +110,4 @@ func filesOf(folders []source.Folder) []*source.File {
 		files = append(files, folder.Files...)
 	}
 	return files
-}
-
-// loadBuiltin compiles the built-in rules apart from the user's, so that
-// neither packages nor data of the same name can change them.
-func loadBuiltin(ctx context.Context, box *sandbox.Sandbox) ([]*native.Policy, []result.Diagnostic) {
-	var files []*source.File
-	var diags []result.Diagnostic
-	err := fs.WalkDir(builtin.FS, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || path.Ext(name) != ".rego" {
-			return err
-		}
-		src, err := fs.ReadFile(builtin.FS, name)
-		if err != nil {
-			return err
-		}
-		file, problems := source.Parse("builtin/"+strings.TrimPrefix(name, "rules/"), src)
-		files, diags = append(files, file), append(diags, problems...)
-		return nil
-	})
-	if err != nil {
-		diags = append(diags, result.Errorf(result.Position{}, "Cannot read the built-in rules", "%v", err))
-	}
-	if result.HasErrors(diags) {
-		return nil, diags
-	}
-	return native.Load(ctx, box.WithData(ast.NewObject()), files, true)
 }

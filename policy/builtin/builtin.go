@@ -4,7 +4,9 @@ package builtin
 import "embed"
 
 // FS holds the rules and their helper packages as .rego files below rules/.
-// Their tests are in tests/, which is not embedded.
+// index.json describes each rule. Their tests are in tests/ and testdata/, which are not embedded.
 //
-//go:embed rules
+//go:generate go test .. -run BuiltinIndex -index
+//go:generate go test . -run Reference -update
+//go:embed rules index.json
 var FS embed.FS

@@ -1,7 +1,6 @@
 package builtin_test
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -14,13 +13,14 @@ var update = flag.Bool("update", false, "rewrite docs/rules.md")
 
 const referencePath = "../../docs/rules.md"
 
-const introduction = `<!-- Generated from policy/builtin/rules. To change it, edit a rule and run: go test ./policy/builtin -run Reference -update -->
+const introduction = `<!-- Generated from policy/builtin. To change it, edit a rule and run: go generate ./policy/builtin -->
 
 # Built-in rules
 
 These %d rules run when there is no ´policy/´ folder. To run them beside your own, pass
-´--policy builtin --policy policy´. ´stackgate rules NAME´ explains one. The [settings](settings.md) can turn a rule
-off, change its level, or waive it for one resource.
+´--policy builtin --policy policy´. ´stackgate rules NAME´ explains one, and ´stackgate rules --severity critical --provider aws´
+lists some. The [settings](settings.md) can turn a rule off, change its level, or waive it for one resource. All of these
+also take a rule's aliases, which are Checkov's and Trivy's ids for the same check.
 
 | Level | Used for | Blocks |
 |---|---|---|
@@ -28,36 +28,81 @@ off, change its level, or waive it for one resource.
 | overridable | What is sometimes intended, such as a public bucket or a delete | Yes, until a reviewer approves it |
 | advisory | Good practice whose cost a team should weigh | No |
 
-What the rules do not see:
+A rule that blocks may also give warnings, which never do.
 
-- **Account-wide settings.** An account that encrypts every EBS volume by default can turn that rule off.
+## What is covered
+
+Each number counts the rules for a kind of problem. A test walks the providers' schemas for the arguments of each kind but the
+last two, and fails for a type that has one and is neither covered nor [exempt with a reason](../policy/builtin/kinds_test.go).
+Names from older providers, such as azurerm 3's ´enable_https_traffic_only´, are read too.
+
+%s
+Google Cloud always encrypts what it stores.
+
+## What the words mean
+
+| Word | Meaning |
+|---|---|
+| The internet | The ranges of one rule hold as many public addresses as an IPv4 ´/8´ or an IPv6 ´/16´, however they are spelt. On Azure, also ´*´, ´Internet´ and ´AzureCloud´ |
+| A condition that keeps strangers out | It demands an account, organization, principal, source, VPC or address range, with no wildcard in that part. Negated tests, ´IfExists´, tags, MFA, external ids and referers keep nobody out |
+| A condition that limits a grant | Any but one on how its holder signs in: TLS, MFA, address, time or user agent |
+| Every resource | ´*´ or ´NotResource´. For the routes to more rights, also all roles, users, groups, policies, functions or instances of an account |
+
+## What the rules do not see
+
+- **Account-wide settings.** An account that encrypts every EBS volume by default can turn that rule off. Service control
+  policies and permissions boundaries are not weighed.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
-- **Values that are not known yet.** An IAM document that holds the ARN of a new resource is unknown as a whole, and so is
-  the rule's answer. Build the ARN from names to have it judged.
+- **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
+  ´ec2:RunInstances´ in another pass, and so does a chain of roles. A firewall rule is reported although one of higher priority denies the same.
+- **Near misses.** A public range smaller than a ´/8´ passes, as do UDP, a database on an unusual port, and a grant on
+  ´role/app-*´ that happens to include its holder.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
-- **Helm charts.** The Kubernetes rules read the provider's typed resources, and one of them reads ´kubernetes_manifest´.
-- **Near misses.** "The internet" means ´0.0.0.0/0´ or ´::/0´, and an IAM condition on anything but TLS counts as a restriction.
+- **Helm charts.** The rules read a release's values and address, and not the chart's templates.
 `
 
 var groups = []struct{ folder, heading string }{
-	{"general", "Providers and modules"}, {"aws", "AWS"}, {"azure", "Azure"}, {"google", "Google Cloud"}, {"kubernetes", "Kubernetes"},
+	{"general", "Every provider"}, {"aws", "AWS"}, {"azure", "Azure"}, {"google", "Google Cloud"}, {"kubernetes", "Kubernetes"},
+}
+
+// coverage is the table of kinds and clouds.
+func coverage(rules []rule) string {
+	table := "| Kind | AWS | Azure | Google Cloud | Kubernetes and Helm |\n|---|---|---|---|---|\n"
+	for _, k := range kinds {
+		cells := []string{k.name}
+		for _, group := range groups[1:] {
+			found := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
+				return !slices.Contains(strings.Fields(k.rules), r.Name) || r.group() != group.folder && r.group() != "general"
+			})
+			cell := "none"
+			if len(found) > 0 {
+				cell = fmt.Sprintf("[%d](#%s)", len(found), found[0].Name)
+			}
+			cells = append(cells, cell)
+		}
+		table += "| " + strings.Join(cells, " | ") + " |\n"
+	}
+	return table
 }
 
 func reference(rules []rule) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, strings.ReplaceAll(introduction, "´", "`"), len(rules))
+	fmt.Fprintf(&page, strings.ReplaceAll(introduction, "´", "`"), len(rules), coverage(rules))
 	for _, group := range groups {
 		var sections strings.Builder
-		fmt.Fprintf(&page, "\n## %s\n\n| Rule | Level | Checks that |\n|---|---|---|\n", group.heading)
+		fmt.Fprintf(&page, "\n## %s\n\n| Rule | Level | Severity | Checks that |\n|---|---|---|---|\n", group.heading)
 		for _, r := range rules {
-			if r.group != group.folder {
+			if r.group() != group.folder {
 				continue
 			}
-			fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s |\n", r.name, cmp.Or(r.level, "mandatory"), r.title)
-			fmt.Fprintf(&sections, "\n### %s\n\n%s\n\n**Fix:** %s\n", r.name, r.reason, r.fix)
-			if types := slices.Compact(slices.Sorted(slices.Values(r.types))); len(types) > 0 {
-				fmt.Fprintf(&sections, "\n**Types:** `%s`\n", strings.Join(types, "`, `"))
+			fmt.Fprintf(&page, "| [%s](#%[1]s) | %s | %s | %s |\n", r.Name, r.Level, r.Severity, r.Title)
+			fmt.Fprintf(&sections, "\n### %s\n\n%s\n\n**Fix:** %s\n", r.Name, r.Description, r.Fix)
+			if len(r.Types) > 0 {
+				fmt.Fprintf(&sections, "\n**Types:** `%s`\n", strings.Join(r.Types, "`, `"))
+			}
+			if r.Aliases != nil {
+				fmt.Fprintf(&sections, "\n**Aliases:** %s\n", strings.Join(r.Aliases.List(), ", "))
 			}
 		}
 		page.WriteString(sections.String())
@@ -73,6 +118,6 @@ func TestReferenceIsCurrent(t *testing.T) {
 		}
 	}
 	if got, err := os.ReadFile(referencePath); err != nil || string(got) != want {
-		t.Errorf("docs/rules.md is out of date; run go test ./policy/builtin -run Reference -update (%v)", err)
+		t.Errorf("docs/rules.md is out of date; run go generate ./policy/builtin (%v)", err)
 	}
 }

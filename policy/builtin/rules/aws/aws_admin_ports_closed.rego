@@ -2,6 +2,8 @@
 # title: Security groups keep remote administration from the internet
 # description: SSH, RDP and WinRM ports that face the internet are found and attacked within minutes.
 # custom:
+#   severity: critical
+#   aliases: [CKV_AWS_24, CKV_AWS_25, CKV_AWS_277, AWS-0107, AVD-AWS-0107, aws-ec2-no-public-ingress-sgr]
 #   fix: Allow only known address ranges, or use Session Manager.
 package stackgate.resource.aws_admin_ports_closed
 
@@ -12,11 +14,6 @@ deny contains {
 	"msg": "A remote administration port is open to the internet. Allow only known address ranges.",
 	"attribute": attribute,
 } if {
-	input.type in {
-		"aws_default_security_group",
-		"aws_security_group",
-		"aws_security_group_rule",
-		"aws_vpc_security_group_ingress_rule",
-	}
+	input.type in ingress.aws_types
 	some attribute in ingress.aws_exposes(ports.administration)
 }

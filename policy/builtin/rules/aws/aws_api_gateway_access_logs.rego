@@ -3,6 +3,8 @@
 # description: Without access logs there is no record of who called the API.
 # custom:
 #   level: advisory
+#   severity: low
+#   aliases: [CKV_AWS_76, AWS-0001, AVD-AWS-0001, aws-apigateway-enable-access-logging]
 #   fix: Add an `access_log_settings` block.
 package stackgate.resource.aws_api_gateway_access_logs
 

@@ -2,9 +2,12 @@
 # title: Security groups keep databases from the internet
 # description: A database or cache that the internet can reach is one weak password away from a breach.
 # custom:
+#   severity: critical
+#   aliases: [CKV_AWS_277, AWS-0107, AVD-AWS-0107, aws-ec2-no-public-ingress-sgr]
 #   fix: Allow only the clients' security group or address range.
 package stackgate.resource.aws_database_ports_closed
 
+import data.stackgate.lib.builtin.addresses
 import data.stackgate.lib.builtin.ingress
 import data.stackgate.lib.builtin.ports
 
@@ -12,11 +15,14 @@ deny contains {
 	"msg": "A database port is open to the internet. Allow only the clients' group or address range.",
 	"attribute": attribute,
 } if {
-	input.type in {
-		"aws_default_security_group",
-		"aws_security_group",
-		"aws_security_group_rule",
-		"aws_vpc_security_group_ingress_rule",
-	}
+	input.type in ingress.aws_types
 	some attribute in ingress.aws_exposes(ports.database)
+}
+
+deny contains {
+	"msg": "The group admits the internet. Allow only the clients' group or address range.",
+	"attribute": "ingress",
+} if {
+	input.type in {"aws_db_security_group", "aws_redshift_security_group"}
+	addresses.internet([rule.cidr | some rule in input.after.ingress])
 }

@@ -5,8 +5,14 @@
 #   Kubernetes.
 # custom:
 #   level: advisory
+#   severity: medium
+#   aliases:
+#     [CKV_AWS_38, CKV_AWS_39, AWS-0040, AVD-AWS-0040, aws-eks-no-public-cluster-access, AWS-0041, AVD-AWS-0041,
+#     aws-eks-no-public-cluster-access-to-cidr]
 #   fix: In `vpc_config`, set `endpoint_public_access = false` or list `public_access_cidrs`.
 package stackgate.resource.aws_eks_endpoint_restricted
+
+import data.stackgate.lib.builtin.addresses
 
 deny contains {
 	"msg": "The API server is open to the internet. Make it private, or list public_access_cidrs.",
@@ -20,4 +26,4 @@ deny contains {
 
 unrestricted([])
 
-unrestricted(ranges) if "0.0.0.0/0" in ranges
+unrestricted(ranges) if addresses.internet(ranges)

@@ -3,12 +3,14 @@
 # description: Without TLS, cached data crosses the network in the clear and clients cannot use a password.
 # custom:
 #   level: advisory
+#   severity: medium
+#   aliases: [CKV_AWS_30, AWS-0051, AVD-AWS-0051, aws-elasticache-enable-in-transit-encryption]
 #   fix: Set `transit_encryption_enabled = true`.
 package stackgate.resource.aws_elasticache_tls
 
 deny contains {
 	"msg": "Traffic is not encrypted. Set transit_encryption_enabled = true.",
-	"attribute": "transit_encryption_enabled",
+	"attribute": "transit_encryption_enabled", "set": true,
 } if {
 	input.type == "aws_elasticache_replication_group"
 	not input.after.transit_encryption_enabled

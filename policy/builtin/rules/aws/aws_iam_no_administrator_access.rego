@@ -1,31 +1,45 @@
 # METADATA
 # title: AdministratorAccess is not attached
-# description: The managed policies `AdministratorAccess` and `IAMFullAccess` each give full control of the account.
+# description: >-
+#   The managed policies `AdministratorAccess` and `IAMFullAccess` each give full control of the account.
+#   `PowerUserAccess` is a warning.
 # custom:
 #   level: overridable
+#   severity: high
+#   aliases: [CKV_AWS_274]
 #   fix: Attach a policy that lists what is needed.
 package stackgate.resource.aws_iam_no_administrator_access
 
-deny contains {
-	"msg": "This attaches full control of the account. Attach a narrower policy.",
-	"attribute": "policy_arn",
-} if {
-	input.type in {
-		"aws_iam_group_policy_attachment",
-		"aws_iam_policy_attachment",
-		"aws_iam_role_policy_attachment",
-		"aws_iam_user_policy_attachment",
-	}
-	administrator(input.after.policy_arn)
-}
+import data.stackgate.lib.builtin.iam
 
 deny contains {
 	"msg": "This attaches full control of the account. Attach a narrower policy.",
-	"attribute": "managed_policy_arns",
+	"attribute": argument,
 } if {
-	input.type == "aws_iam_role"
-	some arn in input.after.managed_policy_arns
-	administrator(arn)
+	argument := attachments[input.type]
+	some arn in iam.listed(input.after[argument])
+	some name in ["AdministratorAccess", "IAMFullAccess"]
+	endswith(arn, concat("", [":iam::aws:policy/", name]))
 }
 
-administrator(arn) if regex.match(`:iam::aws:policy/(AdministratorAccess|IAMFullAccess)$`, arn)
+warn contains {
+	"msg": "PowerUserAccess controls every service but IAM. Attach a narrower policy.",
+	"attribute": argument,
+} if {
+	argument := attachments[input.type]
+	some arn in iam.listed(input.after[argument])
+	endswith(arn, ":iam::aws:policy/PowerUserAccess")
+}
+
+attachments := {
+	"aws_iam_group_policy_attachment": "policy_arn",
+	"aws_iam_group_policy_attachments_exclusive": "policy_arns",
+	"aws_iam_policy_attachment": "policy_arn",
+	"aws_iam_role": "managed_policy_arns",
+	"aws_iam_role_policy_attachment": "policy_arn",
+	"aws_iam_role_policy_attachments_exclusive": "policy_arns",
+	"aws_iam_user_policy_attachment": "policy_arn",
+	"aws_iam_user_policy_attachments_exclusive": "policy_arns",
+	"aws_ssoadmin_managed_policy_attachment": "managed_policy_arn",
+	"aws_ssoadmin_managed_policy_attachments_exclusive": "managed_policy_arns",
+}

@@ -1,38 +1,42 @@
 # METADATA
 # title: IAM policies do not allow every action on every resource
 # description: >-
-#   Whoever may do `*` or `iam:*` on `*` controls the account. All actions of one other service, such as `s3:*`, on
-#   every resource is a warning.
+#   Whoever may do `*` or `iam:*` on `*` controls the account, and so does a `NotAction` that leaves IAM in. All
+#   actions of one other service, such as `s3:*`, on every resource is a warning.
 # custom:
+#   severity: critical
+#   aliases:
+#     [CKV_AWS_1, CKV_AWS_49, CKV_AWS_62, CKV_AWS_63, CKV2_AWS_40, AWS-0057, AVD-AWS-0057,
+#     aws-iam-no-policy-wildcards, AWS-0345, AVD-AWS-0345, aws-iam-no-s3-full-access]
 #   fix: List the actions and resources that are needed.
 package stackgate.resource.aws_iam_no_wildcard_actions
 
 import data.stackgate.lib.builtin.iam
 
-deny contains {"msg": administrator, "attribute": "policy"} if {
-	input.type in {"aws_iam_group_policy", "aws_iam_policy", "aws_iam_role_policy", "aws_iam_user_policy"}
-	iam.administers(input.after.policy)
-}
-
-deny contains {"msg": administrator, "attribute": "inline_policy"} if {
-	input.type == "aws_iam_role"
-	some inline in input.after.inline_policy
-	iam.administers(inline.policy)
-}
-
-deny contains {"msg": administrator, "attribute": "inline_policy"} if {
-	input.type == "aws_ssoadmin_permission_set_inline_policy"
-	iam.administers(input.after.inline_policy)
+deny contains {
+	"msg": "The policy gives full control of the account. List the actions and resources that are needed.",
+	"attribute": argument,
+} if {
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	iam.administers(document)
 }
 
 warn contains {
 	"msg": "The policy allows all actions of a service on every resource. List those that are needed.",
-	"attribute": "policy",
+	"attribute": argument,
 } if {
-	input.type in {"aws_iam_group_policy", "aws_iam_policy", "aws_iam_role_policy", "aws_iam_user_policy"}
-	some action in iam.unrestricted_actions(input.after.policy)
-	endswith(action, ":*")
-	not action in iam.administrator_actions
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	some statement in iam.unrestricted(document)
+	whole_service(statement)
+	not iam.administers(document)
 }
 
-administrator := "The policy gives full control of the account. List the actions and resources that are needed."
+whole_service(statement) if statement.NotAction
+
+whole_service(statement) if {
+	some action in iam.listed(statement.Action)
+	is_string(action)
+	endswith(action, ":*")
+}

@@ -1,9 +1,12 @@
 # METADATA
 # title: IAM roles cannot be assumed by strangers
 # description: >-
-#   A trust policy that allows `*` lets any AWS account assume the role. One that trusts GitHub's identity provider
-#   without naming a repository or owner lets any workflow on GitHub do so.
+#   A trust policy that allows `*` lets any AWS account assume the role, also with MFA or an external id. One that
+#   trusts a shared identity provider, such as GitHub, GitLab, HCP Terraform, Cognito or Google, without naming an
+#   owner lets all of its users do so.
 # custom:
+#   severity: critical
+#   aliases: [CKV_AWS_60, CKV_AWS_358]
 #   fix: >-
 #     Name the principals. For GitHub, add a condition on `token.actions.githubusercontent.com:sub`, such as
 #     `repo:my-org/my-repo:*`.
@@ -16,8 +19,7 @@ deny contains {
 	"attribute": "assume_role_policy",
 } if {
 	input.type == "aws_iam_role"
-	some statement in iam.allows(input.after.assume_role_policy)
-	iam.public(statement)
+	iam.public(input.after.assume_role_policy)
 }
 
 deny contains {
@@ -25,17 +27,18 @@ deny contains {
 	"attribute": "assume_role_policy",
 } if {
 	input.type == "aws_iam_role"
-	some statement in iam.allows(input.after.assume_role_policy)
-	some provider in iam.listed(statement.Principal.Federated)
-	endswith(provider, "/token.actions.githubusercontent.com")
-	not names_repository(statement)
+	github in issuers
 }
 
-names_repository(statement) if {
-	some test in statement.Condition
-	some claim, patterns in test
-	regex.match(`(?i):(sub|repository|repository_id|repository_owner|repository_owner_id|job_workflow_ref)$`, claim)
-	every pattern in iam.listed(patterns) {
-		not regex.match(`^(repo:)?\*`, sprintf("%v", [pattern]))
-	}
+deny contains {
+	"msg": sprintf("Any user of %s can assume this role. Add a condition that names yours.", [issuer]),
+	"attribute": "assume_role_policy",
+} if {
+	input.type == "aws_iam_role"
+	some issuer in issuers
+	issuer != github
 }
+
+github := "token.actions.githubusercontent.com"
+
+issuers := iam.open_issuers(input.after.assume_role_policy)

@@ -2,6 +2,8 @@
 # title: Kinesis streams are encrypted
 # description: A stream stores its records for up to a year, unencrypted by default.
 # custom:
+#   severity: high
+#   aliases: [CKV_AWS_43, AWS-0064, AVD-AWS-0064, aws-kinesis-enable-in-transit-encryption]
 #   fix: Set `encryption_type = "KMS"` and `kms_key_id`, which can be `alias/aws/kinesis`.
 package stackgate.resource.aws_kinesis_encrypted
 

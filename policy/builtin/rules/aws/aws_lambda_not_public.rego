@@ -2,6 +2,8 @@
 # title: Lambda functions cannot be invoked by everyone
 # description: The principal `*` with no source lets any AWS account run the function at your cost.
 # custom:
+#   severity: critical
+#   aliases: [CKV_AWS_301]
 #   fix: Name the principal, or set `source_arn`, `source_account` or `principal_org_id`.
 package stackgate.resource.aws_lambda_not_public
 
@@ -14,6 +16,15 @@ deny contains {
 	input.type == "aws_lambda_permission"
 	input.after.principal == "*"
 	not narrowed
+}
+
+deny contains {
+	"msg": "Any AWS account can read the layer. Name the principal, or set organization_id.",
+	"attribute": "principal",
+} if {
+	input.type == "aws_lambda_layer_version_permission"
+	input.after.principal == "*"
+	not arguments.given("organization_id")
 }
 
 narrowed if {

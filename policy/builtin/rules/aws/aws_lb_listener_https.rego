@@ -3,6 +3,8 @@
 # description: Over HTTP, cookies and passwords cross the network in the clear.
 # custom:
 #   level: advisory
+#   severity: medium
+#   aliases: [CKV_AWS_2, AWS-0054, AVD-AWS-0054, aws-elb-http-not-used]
 #   fix: Make the default action a `redirect` to HTTPS, and serve from an HTTPS listener.
 package stackgate.resource.aws_lb_listener_https
 
@@ -11,4 +13,10 @@ deny contains {"msg": "The listener forwards plain HTTP. Redirect to HTTPS inste
 	upper(input.after.protocol) == "HTTP"
 	some action in input.after.default_action
 	action.type == "forward"
+}
+
+deny contains {"msg": "The listener serves plain HTTP. Use lb_protocol = \"https\".", "attribute": "listener"} if {
+	input.type == "aws_elb"
+	some listener in input.after.listener
+	lower(listener.lb_protocol) == "http"
 }

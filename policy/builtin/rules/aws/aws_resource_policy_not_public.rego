@@ -1,35 +1,27 @@
 # METADATA
 # title: Resource policies do not allow everyone
 # description: >-
-#   A statement that allows the principal `*` with no condition on the caller opens the bucket, queue, key or secret
-#   to every AWS account.
+#   A statement that allows the principal `*` opens the bucket, queue, key or secret to every AWS account, unless a
+#   condition says who or where the caller is, or another statement denies everyone else.
 # custom:
 #   level: overridable
+#   severity: critical
+#   aliases:
+#     [CKV_AWS_32, CKV_AWS_33, CKV_AWS_70, CKV_AWS_167, CKV_AWS_168, CKV_AWS_169, CKV_AWS_283, AWS-0032, AVD-AWS-0032,
+#     aws-ecr-no-public-access]
 #   fix: Name the principals, or add a condition such as `aws:PrincipalOrgID` or `aws:SourceArn`.
 package stackgate.resource.aws_resource_policy_not_public
 
+import data.stackgate.lib.builtin.arguments
 import data.stackgate.lib.builtin.iam
 
 deny contains {
 	"msg": "The policy allows everyone. Name the principals, or add a condition.",
-	"attribute": "policy",
+	"attribute": argument,
 } if {
-	input.type in {
-		"aws_backup_vault_policy",
-		"aws_ecr_repository_policy",
-		"aws_kms_key",
-		"aws_kms_key_policy",
-		"aws_s3_bucket",
-		"aws_s3_bucket_policy",
-		"aws_secretsmanager_secret",
-		"aws_secretsmanager_secret_policy",
-		"aws_sns_topic",
-		"aws_sns_topic_policy",
-		"aws_sqs_queue",
-		"aws_sqs_queue_policy",
-	}
-	some statement in iam.allows(input.after.policy)
-	iam.public(statement)
+	argument := iam.resource_policies[input.type]
+	not input.type in {"aws_elasticsearch_domain", "aws_opensearch_domain"}
+	iam.public(arguments.value(argument))
 }
 
 deny contains {
@@ -38,6 +30,23 @@ deny contains {
 } if {
 	input.type in {"aws_elasticsearch_domain", "aws_opensearch_domain"}
 	not input.after.vpc_options[0]
-	some statement in iam.allows(input.after.access_policies)
-	iam.public(statement)
+	iam.public(input.after.access_policies)
+}
+
+deny contains {
+	"msg": "Any AWS account is allowed. Name the principal, or add a condition.",
+	"attribute": "principal",
+} if {
+	input.type == "aws_cloudwatch_event_permission"
+	input.after.principal == "*"
+	not input.after.condition[0]
+}
+
+deny contains {
+	"msg": "Any AWS account can connect. Name the principals, or set acceptance_required = true.",
+	"attribute": "allowed_principals",
+} if {
+	input.type == "aws_vpc_endpoint_service"
+	"*" in input.after.allowed_principals
+	not input.after.acceptance_required
 }

@@ -3,6 +3,8 @@
 # description: Without versioning, an object that is overwritten or deleted is gone.
 # custom:
 #   level: advisory
+#   severity: low
+#   aliases: [CKV_AWS_21, AWS-0090, AVD-AWS-0090, aws-s3-enable-versioning]
 #   fix: Add an `aws_s3_bucket_versioning` with `status = "Enabled"` whose `bucket` refers to this resource.
 package stackgate.resource.aws_s3_bucket_versioned
 

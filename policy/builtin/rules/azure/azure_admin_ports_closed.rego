@@ -2,6 +2,10 @@
 # title: Network security groups keep remote administration from the internet
 # description: SSH, RDP and WinRM ports that face the internet are found and attacked within minutes.
 # custom:
+#   severity: critical
+#   aliases:
+#     [CKV_AZURE_9, CKV_AZURE_10, AZU-0047, AVD-AZU-0047, azure-network-no-public-ingress, AZU-0048, AVD-AZU-0048,
+#     azure-network-disable-rdp-from-internet, AZU-0050, AVD-AZU-0050, azure-network-ssh-blocked-from-internet]
 #   fix: Allow only known address ranges, or use Azure Bastion.
 package stackgate.resource.azure_admin_ports_closed
 
@@ -12,6 +16,6 @@ deny contains {
 	"msg": "A remote administration port is open to the internet. Allow only known address ranges.",
 	"attribute": attribute,
 } if {
-	input.type in {"azurerm_network_security_group", "azurerm_network_security_rule"}
+	input.type in ingress.azure_types
 	some attribute in ingress.azure_exposes(ports.administration)
 }

@@ -2,12 +2,13 @@
 # title: SQL databases are encrypted
 # description: Transparent data encryption covers the files, logs and backups.
 # custom:
+#   severity: high
 #   fix: Set `transparent_data_encryption_enabled = true`.
 package stackgate.resource.azure_sql_encrypted
 
 deny contains {
 	"msg": "Encryption is off. Set transparent_data_encryption_enabled = true.",
-	"attribute": "transparent_data_encryption_enabled",
+	"attribute": "transparent_data_encryption_enabled", "set": true,
 } if {
 	input.type == "azurerm_mssql_database"
 	input.after.transparent_data_encryption_enabled == false

@@ -5,6 +5,8 @@
 #   well-known branch name, or a version range with no upper end, is a warning.
 # custom:
 #   level: overridable
+#   severity: medium
+#   aliases: [CKV_TF_1, CKV_TF_2]
 #   fix: Set `version` for a registry module. Add `?ref=` with a tag or commit to a git source.
 package stackgate.module.module_source_pinned
 
@@ -28,7 +30,13 @@ warn contains {"msg": "The ref is a branch, which moves. Use a tag or commit.", 
 	regex.match(`[?&]ref=(main|master|develop|trunk|HEAD)(&|$)`, input.source)
 }
 
-git if regex.match(`^(git::|git@|github\.com/|gitlab\.com/|bitbucket\.org/)`, input.source)
+git if regex.match(`^(git::|git@|github\.com/|bitbucket\.org/)`, input.source)
+
+# gitlab.com is a registry too, whose addresses have exactly three more parts.
+git if {
+	startswith(input.source, "gitlab.com/")
+	not regex.match(`^gitlab\.com/[\w-]+/[\w-]+/\w+(//[^?]*)?$`, input.source)
+}
 
 registry if {
 	not git

@@ -4,6 +4,8 @@
 #   Everyone who can read the repository, or any copy of its history, has them. Plain placeholders, such as `test`
 #   for an emulator, pass.
 # custom:
+#   severity: critical
+#   aliases: [CKV_AWS_41]
 #   fix: Revoke the credential. Then sign in with an identity token, the environment or an ephemeral variable.
 package stackgate.provider.provider_credentials_not_in_code
 

@@ -3,18 +3,19 @@
 # description: These roles hold thousands of permissions across every service.
 # custom:
 #   level: overridable
+#   severity: high
+#   aliases: [CKV_GCP_115, CKV_GCP_116, CKV_GCP_117, GCP-0007, AVD-GCP-0007, google-iam-no-privileged-service-accounts]
 #   fix: Grant predefined roles for the services that are needed.
 package stackgate.resource.google_iam_no_basic_roles
 
-deny contains {"msg": "Owner and Editor reach every service. Grant narrower roles.", "attribute": "role"} if {
-	input.type in {
-		"google_folder_iam_binding",
-		"google_folder_iam_member",
-		"google_organization_iam_binding",
-		"google_organization_iam_member",
-		"google_project_iam_binding",
-		"google_project_iam_member",
-	}
-	input.after.role in {"roles/owner", "roles/editor"}
-	object.get(input.after, "members", ["one"]) != []
+import data.stackgate.lib.builtin.bindings
+
+deny contains {
+	"msg": "Owner and Editor reach every service. Grant narrower roles.",
+	"attribute": bindings.role_attribute,
+} if {
+	input.type in bindings.broad_types
+	some binding in bindings.granted
+	binding.role in {"roles/admin", "roles/editor", "roles/owner", "roles/writer"}
+	binding.members != []
 }

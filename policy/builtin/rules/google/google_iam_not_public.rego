@@ -1,84 +1,59 @@
 # METADATA
 # title: Data and projects are not shared with everyone
 # description: >-
-#   `allUsers` is anyone at all, and `allAuthenticatedUsers` is anyone with a Google account. Cloud Run and Cloud
-#   Functions are left out, since a public service needs such a grant.
+#   `allUsers` is anyone at all, and `allAuthenticatedUsers` is anyone with a Google account. This reads every
+#   service's `_iam_member`, `_iam_binding` and `_iam_policy`, and the ACLs of BigQuery and Cloud Storage. The invoker
+#   roles of Cloud Run and Cloud Functions are left to `google_sign_in_required`.
 # custom:
 #   level: overridable
+#   severity: critical
+#   aliases:
+#     [CKV_GCP_15, CKV_GCP_28, CKV_GCP_98, CKV_GCP_99, CKV_GCP_100, CKV_GCP_101, CKV_GCP_112, GCP-0001, AVD-GCP-0001,
+#     google-storage-no-public-access, GCP-0046, AVD-GCP-0046, google-bigquery-no-public-access]
 #   fix: Name the users, groups or service accounts.
 package stackgate.resource.google_iam_not_public
 
-deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "member"} if {
-	input.type in {
-		"google_artifact_registry_repository_iam_member",
-		"google_bigquery_dataset_iam_member",
-		"google_bigquery_table_iam_member",
-		"google_folder_iam_member",
-		"google_kms_crypto_key_iam_member",
-		"google_kms_key_ring_iam_member",
-		"google_organization_iam_member",
-		"google_project_iam_member",
-		"google_pubsub_subscription_iam_member",
-		"google_pubsub_topic_iam_member",
-		"google_secret_manager_secret_iam_member",
-		"google_service_account_iam_member",
-		"google_storage_bucket_iam_member",
-	}
-	input.after.member in everyone
-}
+import data.stackgate.lib.builtin.bindings
 
-deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "members"} if {
-	input.type in {
-		"google_artifact_registry_repository_iam_binding",
-		"google_bigquery_dataset_iam_binding",
-		"google_bigquery_table_iam_binding",
-		"google_folder_iam_binding",
-		"google_kms_crypto_key_iam_binding",
-		"google_kms_key_ring_iam_binding",
-		"google_organization_iam_binding",
-		"google_project_iam_binding",
-		"google_pubsub_subscription_iam_binding",
-		"google_pubsub_topic_iam_binding",
-		"google_secret_manager_secret_iam_binding",
-		"google_service_account_iam_binding",
-		"google_storage_bucket_iam_binding",
-	}
-	some member in input.after.members
-	member in everyone
-}
-
-deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "policy_data"} if {
-	input.type in {
-		"google_artifact_registry_repository_iam_policy",
-		"google_bigquery_dataset_iam_policy",
-		"google_bigquery_table_iam_policy",
-		"google_folder_iam_policy",
-		"google_kms_crypto_key_iam_policy",
-		"google_kms_key_ring_iam_policy",
-		"google_organization_iam_policy",
-		"google_project_iam_policy",
-		"google_pubsub_subscription_iam_policy",
-		"google_pubsub_topic_iam_policy",
-		"google_secret_manager_secret_iam_policy",
-		"google_service_account_iam_policy",
-		"google_storage_bucket_iam_policy",
-	}
-	json.is_valid(input.after.policy_data)
-	some binding in json.unmarshal(input.after.policy_data).bindings
+deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": argument} if {
+	argument := bindings.argument
+	some binding in bindings.granted
 	some member in binding.members
-	member in everyone
+	member in bindings.everyone
+	not binding.role in bindings.invokers
 }
 
 deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "access"} if {
 	input.type == "google_bigquery_dataset"
 	some grant in input.after.access
 	some field in ["special_group", "iam_member"]
-	grant[field] in everyone
+	grant[field] in bindings.everyone
+}
+
+deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": field} if {
+	input.type == "google_bigquery_dataset_access"
+	some field in ["special_group", "iam_member"]
+	input.after[field] in bindings.everyone
 }
 
 deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "entity"} if {
-	input.type in {"google_storage_bucket_access_control", "google_storage_default_object_access_control"}
-	input.after.entity in everyone
+	input.type in {
+		"google_storage_bucket_access_control",
+		"google_storage_default_object_access_control",
+		"google_storage_object_access_control",
+	}
+	input.after.entity in bindings.everyone
 }
 
-everyone := {"allUsers", "allAuthenticatedUsers"}
+deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": "role_entity"} if {
+	input.type in {"google_storage_bucket_acl", "google_storage_default_object_acl", "google_storage_object_acl"}
+	some grant in input.after.role_entity
+	some member in bindings.everyone
+	endswith(grant, concat("", [":", member]))
+}
+
+deny contains {"msg": "This grants access to everyone. Name the members.", "attribute": field} if {
+	input.type in {"google_storage_bucket_acl", "google_storage_object_acl"}
+	some field in ["predefined_acl", "default_acl"]
+	replace(lower(input.after[field]), "-", "") in {"authenticatedread", "publicread", "publicreadwrite"}
+}

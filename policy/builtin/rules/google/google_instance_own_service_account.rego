@@ -5,6 +5,10 @@
 #   is too.
 # custom:
 #   level: overridable
+#   severity: high
+#   aliases:
+#     [CKV_GCP_30, CKV_GCP_31, GCP-0044, AVD-GCP-0044, google-compute-no-default-service-account, GCP-0050,
+#     AVD-GCP-0050, google-gke-use-service-account]
 #   fix: Set `email` in `service_account` to an account made for this workload.
 package stackgate.resource.google_instance_own_service_account
 
@@ -12,9 +16,33 @@ deny contains {
 	"msg": "The default service account has full API scope. Give the instance its own.",
 	"attribute": "service_account",
 } if {
-	input.type in {"google_compute_instance", "google_compute_instance_template"}
+	input.type in {
+		"google_compute_instance",
+		"google_compute_instance_from_template",
+		"google_compute_instance_template",
+		"google_compute_region_instance_template",
+	}
 	some account in input.after.service_account
-	some scope in account.scopes
-	endswith(scope, "cloud-platform")
-	regex.match(`^(default|\d+-compute@developer\.gserviceaccount\.com)?$`, object.get(account, "email", ""))
+	full_scope(account.scopes)
+	default_account(object.get(account, "email", ""))
 }
+
+deny contains {
+	"msg": "The default service account has full API scope. Give the nodes their own.",
+	"attribute": "node_config",
+} if {
+	input.type in {"google_container_cluster", "google_container_node_pool"}
+	not input.after.remove_default_node_pool
+	some nodes in input.after.node_config
+	full_scope(nodes.oauth_scopes)
+	default_account(object.get(nodes, "service_account", ""))
+}
+
+full_scope(scopes) if {
+	some scope in scopes
+	endswith(scope, "cloud-platform")
+}
+
+default_account(email) if email in {"", "default"}
+
+default_account(email) if endswith(email, "-compute@developer.gserviceaccount.com")

@@ -3,12 +3,14 @@
 # description: By default an instance also accepts connections in the clear.
 # custom:
 #   level: advisory
+#   severity: medium
+#   aliases: [CKV_GCP_6, GCP-0015, AVD-GCP-0015, google-sql-encrypt-in-transit-data]
 #   fix: Set `ssl_mode = "ENCRYPTED_ONLY"` in `ip_configuration`.
 package stackgate.resource.google_sql_tls
 
 deny contains {
 	"msg": "Clients may connect in the clear. Set ssl_mode = \"ENCRYPTED_ONLY\".",
-	"attribute": "settings.ip_configuration.ssl_mode",
+	"attribute": "settings.ip_configuration.ssl_mode", "set": "ENCRYPTED_ONLY",
 } if {
 	input.type == "google_sql_database_instance"
 	some settings in input.after.settings
@@ -21,3 +23,5 @@ encrypted(settings) if {
 }
 
 encrypted(settings) if settings.connector_enforcement == "REQUIRED"
+
+encrypted(settings) if settings.ip_configuration[0].require_ssl

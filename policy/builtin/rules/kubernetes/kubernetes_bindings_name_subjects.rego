@@ -1,32 +1,29 @@
 # METADATA
 # title: Roles are not bound to everyone
 # description: >-
-#   A role bound to anonymous users needs no credentials. `cluster-admin` bound to all users or a `default` service
-#   account makes every pod an administrator.
+#   A role bound to anonymous users needs no credentials. `cluster-admin`, `admin` or `edit` bound to all users or a
+#   `default` service account gives its power to every pod.
 # custom:
+#   severity: critical
+#   aliases: [KSV-0122, AVD-KSV-0122, KSV122]
 #   fix: Bind the role to a named group or to a service account of its own.
 package stackgate.resource.kubernetes_bindings_name_subjects
 
-deny contains {"msg": "The role is bound to anonymous users. Name who needs it.", "attribute": "subject"} if {
-	input.type in {
-		"kubernetes_cluster_role_binding",
-		"kubernetes_cluster_role_binding_v1",
-		"kubernetes_role_binding",
-		"kubernetes_role_binding_v1",
-	}
-	not input.after.role_ref[0].name in {"system:public-info-viewer", "system:service-account-issuer-discovery"}
-	some subject in input.after.subject
+import data.stackgate.lib.builtin.manifests
+
+deny contains {"msg": "The role is bound to anonymous users. Name who needs it.", "attribute": argument} if {
+	argument := manifests.binding_types[input.type]
+	not manifests.binding.role in {"system:public-info-viewer", "system:service-account-issuer-discovery"}
+	some subject in manifests.binding.subjects
 	subject.name in {"system:anonymous", "system:unauthenticated"}
 }
 
-deny contains {"msg": "cluster-admin is bound to a shared identity. Name who needs it.", "attribute": "subject"} if {
-	input.type in {
-		"kubernetes_cluster_role_binding",
-		"kubernetes_cluster_role_binding_v1",
-		"kubernetes_role_binding",
-		"kubernetes_role_binding_v1",
-	}
-	input.after.role_ref[0].name == "cluster-admin"
-	some subject in input.after.subject
-	subject.name in {"default", "system:authenticated", "system:serviceaccounts"}
+deny contains {
+	"msg": sprintf("%s is bound to a shared identity. Name who needs it.", [manifests.binding.role]),
+	"attribute": argument,
+} if {
+	argument := manifests.binding_types[input.type]
+	manifests.binding.role in {"admin", "cluster-admin", "edit"}
+	some subject in manifests.binding.subjects
+	manifests.shared(subject)
 }

@@ -6,6 +6,7 @@
 # custom:
 #   level: overridable
 #   actions: [delete]
+#   severity: high
 #   fix: >-
 #     After a rename, add a `moved` block. To stop managing the resource, use a `removed` block with `destroy =
 #     false`. If the data should go, check its backup and get the finding approved or waived.

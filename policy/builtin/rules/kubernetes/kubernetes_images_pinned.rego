@@ -3,6 +3,8 @@
 # description: With `latest` or no tag, each restart may run different code, and a rollback has nothing to return to.
 # custom:
 #   level: advisory
+#   severity: low
+#   aliases: [CKV_K8S_14, KSV-0013, AVD-KSV-0013, KSV013]
 #   fix: Add a version tag or a digest to the image.
 package stackgate.resource.kubernetes_images_pinned
 
@@ -12,20 +14,7 @@ deny contains {
 	"msg": sprintf("Container %s has no image version. Add a tag or digest.", [container.name]),
 	"attribute": concat(".", [place, "image"]),
 } if {
-	input.type in {
-		"kubernetes_cron_job",
-		"kubernetes_cron_job_v1",
-		"kubernetes_daemon_set_v1",
-		"kubernetes_daemonset",
-		"kubernetes_deployment",
-		"kubernetes_deployment_v1",
-		"kubernetes_job",
-		"kubernetes_job_v1",
-		"kubernetes_pod",
-		"kubernetes_pod_v1",
-		"kubernetes_stateful_set",
-		"kubernetes_stateful_set_v1",
-	}
+	input.type in pods.types
 	some place, container in pods.containers
 	regex.match(`(^|/)[^/:@]+(:latest)?$`, container.image)
 }

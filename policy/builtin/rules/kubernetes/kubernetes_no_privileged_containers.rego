@@ -5,6 +5,8 @@
 #   node.
 # custom:
 #   level: overridable
+#   severity: high
+#   aliases: [CKV_K8S_2, CKV_K8S_16, KSV-0017, AVD-KSV-0017, KSV017]
 #   fix: Remove `privileged`, and add only the capabilities that are needed.
 package stackgate.resource.kubernetes_no_privileged_containers
 
@@ -13,21 +15,18 @@ import data.stackgate.lib.builtin.pods
 deny contains {
 	"msg": sprintf("Container %s is privileged. Remove privileged = true.", [container.name]),
 	"attribute": concat(".", [place, "security_context.privileged"]),
+	"set": false,
 } if {
-	input.type in {
-		"kubernetes_cron_job",
-		"kubernetes_cron_job_v1",
-		"kubernetes_daemon_set_v1",
-		"kubernetes_daemonset",
-		"kubernetes_deployment",
-		"kubernetes_deployment_v1",
-		"kubernetes_job",
-		"kubernetes_job_v1",
-		"kubernetes_pod",
-		"kubernetes_pod_v1",
-		"kubernetes_stateful_set",
-		"kubernetes_stateful_set_v1",
-	}
+	input.type in pods.types
 	some place, container in pods.containers
 	container.security_context[0].privileged
+}
+
+deny contains {
+	"msg": "The policy admits privileged containers. Set privileged = false.",
+	"attribute": "spec.privileged",
+	"set": false,
+} if {
+	input.type in {"kubernetes_pod_security_policy", "kubernetes_pod_security_policy_v1beta1"}
+	input.after.spec[0].privileged
 }

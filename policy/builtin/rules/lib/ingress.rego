@@ -1,17 +1,24 @@
-# Each cloud's way to open TCP ports to the internet.
+# Each cloud's ways to open TCP ports to the internet. Each function returns the attributes that open one of the
+# wanted ports.
 package stackgate.lib.builtin.ingress
 
+import data.stackgate.lib.builtin.addresses
 import data.stackgate.lib.builtin.ports
 
-internet := {"0.0.0.0/0", "::/0"}
+aws_types := {
+	"aws_default_security_group",
+	"aws_gamelift_fleet",
+	"aws_lightsail_instance_public_ports",
+	"aws_security_group",
+	"aws_security_group_rule",
+	"aws_vpc_security_group_ingress_rule",
+}
 
-# aws_exposes returns the attributes that open one of the wanted ports.
 aws_exposes(wanted) := {"ingress" |
 	some rule in input.after.ingress
 	aws_reaches(rule.protocol, rule, wanted)
 	some field in ["cidr_blocks", "ipv6_cidr_blocks"]
-	some cidr in rule[field]
-	cidr in internet
+	addresses.internet(rule[field])
 } if {
 	input.type in {"aws_default_security_group", "aws_security_group"}
 }
@@ -20,8 +27,7 @@ aws_exposes(wanted) := {field |
 	input.after.type == "ingress"
 	aws_reaches(input.after.protocol, input.after, wanted)
 	some field in ["cidr_blocks", "ipv6_cidr_blocks"]
-	some cidr in input.after[field]
-	cidr in internet
+	addresses.internet(input.after[field])
 } if {
 	input.type == "aws_security_group_rule"
 }
@@ -29,9 +35,25 @@ aws_exposes(wanted) := {field |
 aws_exposes(wanted) := {field |
 	aws_reaches(input.after.ip_protocol, input.after, wanted)
 	some field in ["cidr_ipv4", "cidr_ipv6"]
-	input.after[field] in internet
+	addresses.internet([input.after[field]])
 } if {
 	input.type == "aws_vpc_security_group_ingress_rule"
+}
+
+aws_exposes(wanted) := {"ec2_inbound_permission" |
+	some rule in input.after.ec2_inbound_permission
+	aws_reaches(rule.protocol, rule, wanted)
+	addresses.internet([rule.ip_range])
+} if {
+	input.type == "aws_gamelift_fleet"
+}
+
+aws_exposes(wanted) := {"port_info" |
+	some rule in input.after.port_info
+	aws_reaches(rule.protocol, rule, wanted)
+	lightsail_open(rule)
+} if {
+	input.type == "aws_lightsail_instance_public_ports"
 }
 
 aws_reaches(protocol, _, _) if lower(protocol) in {"-1", "all"}
@@ -41,7 +63,24 @@ aws_reaches(protocol, rule, wanted) if {
 	ports.between(rule.from_port, rule.to_port, wanted)
 }
 
-# azure_exposes returns the attributes that open one of the wanted ports.
+lightsail_open(rule) if addresses.internet(array.concat(list(rule, "cidrs"), list(rule, "ipv6_cidrs")))
+
+lightsail_open(rule) if {
+	not rule.cidrs[0]
+	not rule.ipv6_cidrs[0]
+	not rule.cidr_list_aliases[0]
+}
+
+list(rule, name) := object.get(rule, name, [])
+
+azure_types := {
+	"azurerm_firewall_nat_rule_collection",
+	"azurerm_firewall_policy_rule_collection_group",
+	"azurerm_network_manager_admin_rule",
+	"azurerm_network_security_group",
+	"azurerm_network_security_rule",
+}
+
 azure_exposes(wanted) := {"source_address_prefix"} if {
 	input.type == "azurerm_network_security_rule"
 	azure_admits(input.after, wanted)
@@ -53,32 +92,107 @@ azure_exposes(wanted) := {"security_rule"} if {
 	azure_admits(rule, wanted)
 }
 
+azure_exposes(wanted) := {"rule"} if {
+	input.type == "azurerm_firewall_nat_rule_collection"
+	some rule in input.after.rule
+	azure_forwards(rule, wanted)
+}
+
+azure_exposes(wanted) := {"nat_rule_collection"} if {
+	input.type == "azurerm_firewall_policy_rule_collection_group"
+	some collection in input.after.nat_rule_collection
+	some rule in collection.rule
+	azure_forwards(rule, wanted)
+}
+
+# "Allow" leaves the last word to the security groups.
+azure_exposes(wanted) := {"source"} if {
+	input.type == "azurerm_network_manager_admin_rule"
+	input.after.action == "AlwaysAllow"
+	input.after.direction == "Inbound"
+	input.after.protocol in {"Any", "Tcp"}
+	any_port(list(input.after, "destination_port_ranges"), wanted)
+	addresses.internet([source.address_prefix | some source in input.after.source])
+}
+
 azure_admits(rule, wanted) if {
 	lower(rule.access) == "allow"
 	lower(rule.direction) == "inbound"
 	lower(rule.protocol) in {"tcp", "*"}
 	some range in one_or_many(rule, "destination_port_range", "destination_port_ranges")
 	ports.covers(range, wanted)
-	some source in one_or_many(rule, "source_address_prefix", "source_address_prefixes")
-	lower(source) in (internet | {"*", "any", "internet"})
+	addresses.internet(one_or_many(rule, "source_address_prefix", "source_address_prefixes"))
 }
 
-one_or_many(rule, one, many) := array.concat([object.get(rule, one, "")], object.get(rule, many, []))
+azure_forwards(rule, wanted) if {
+	some protocol in rule.protocols
+	lower(protocol) in {"any", "tcp"}
+	ports.covers(sprintf("%v", [rule.translated_port]), wanted)
+	addresses.internet(rule.source_addresses)
+}
 
-google_exposes(wanted) if {
-	not input.after.disabled
-	object.get(input.after, "direction", "INGRESS") == "INGRESS"
+one_or_many(rule, one, many) := array.concat([object.get(rule, one, "")], list(rule, many))
+
+google_types := {
+	"google_compute_firewall",
+	"google_compute_firewall_policy_rule",
+	"google_compute_firewall_policy_with_rules",
+	"google_compute_network_firewall_policy_rule",
+	"google_compute_network_firewall_policy_with_rules",
+	"google_compute_region_network_firewall_policy_rule",
+	"google_compute_region_network_firewall_policy_with_rules",
+}
+
+google_exposes(wanted) := {"source_ranges"} if {
+	input.type == "google_compute_firewall"
+	google_inbound(input.after)
 	some allowed in input.after.allow
-	lower(allowed.protocol) in {"tcp", "6", "all"}
-	google_reaches(object.get(allowed, "ports", []), wanted)
-	some cidr in input.after.source_ranges
-	cidr in internet
+	google_reaches(allowed.protocol, allowed, wanted)
+	google_open
+}
+
+google_exposes(wanted) := {"match.src_ip_ranges"} if {
+	endswith(input.type, "_policy_rule")
+	google_admits(input.after, "layer4_configs", wanted)
+}
+
+google_exposes(wanted) := {"rule"} if {
+	endswith(input.type, "_with_rules")
+	some rule in input.after.rule
+	google_admits(rule, "layer4_config", wanted)
+}
+
+google_inbound(rule) if {
+	not rule.disabled
+	upper(object.get(rule, "direction", "")) in {"", "INGRESS"}
+}
+
+google_open if addresses.internet(input.after.source_ranges)
+
+# A rule with no source at all is for 0.0.0.0/0.
+google_open if {
+	not input.after.source_ranges[0]
+	not input.after.source_tags[0]
+	not input.after.source_service_accounts[0]
+}
+
+google_admits(rule, block, wanted) if {
+	rule.action == "allow"
+	google_inbound(rule)
+	some allowed in rule.match[0][block]
+	google_reaches(allowed.ip_protocol, allowed, wanted)
+	addresses.internet(rule.match[0].src_ip_ranges)
+}
+
+google_reaches(protocol, allowed, wanted) if {
+	lower(protocol) in {"tcp", "6", "all"}
+	any_port(list(allowed, "ports"), wanted)
 }
 
 # With no ports listed, all are open.
-google_reaches([], _)
+any_port([], _)
 
-google_reaches(ranges, wanted) if {
+any_port(ranges, wanted) if {
 	some range in ranges
 	ports.covers(range, wanted)
 }

@@ -1,10 +1,15 @@
+# The TCP ports that should never face the internet.
 package stackgate.lib.builtin.ports
 
-# SSH, Telnet, the Docker API, RDP and WinRM.
-administration := {22, 23, 2375, 3389, 5985, 5986}
+# FTP, SSH, Telnet, Windows RPC and SMB, the Docker API, RDP, VNC, WinRM and the kubelet.
+administration := {21, 22, 23, 135, 139, 445, 2375, 3389, 5900, 5985, 5986, 10250, 10255}
 
-# SQL Server, Oracle, etcd, MySQL, PostgreSQL, Redshift, Redis, Cassandra, Elasticsearch, Memcached and MongoDB.
-database := {1433, 1521, 2379, 3306, 5432, 5439, 6379, 9042, 9200, 11211, 27017}
+# SQL Server, Oracle, NFS, ZooKeeper, etcd, MySQL, PostgreSQL, Redshift, Kibana, CouchDB, Redis, Neo4j, Neptune,
+# Cassandra, Kafka, Elasticsearch, Memcached, CockroachDB and MongoDB.
+database := {
+	1433, 1521, 2049, 2181, 2379, 2380, 3306, 5432, 5439, 5601, 5984, 6379, 7687, 8182,
+	9042, 9092, 9200, 9300, 11211, 26257, 27017, 27018,
+}
 
 between(low, high, wanted) if {
 	some port in wanted
@@ -12,11 +17,12 @@ between(low, high, wanted) if {
 	port <= high
 }
 
-# covers reads a port, a range such as "20-25", or "*".
+# covers reads a port, a range such as "20-25", a list of those with commas, or "*".
 covers("*", _)
 
 covers(text, wanted) if {
-	regex.match(`^\d+(-\d+)?$`, text)
-	ends := [to_number(end) | some end in split(text, "-")]
+	some range in split(replace(text, " ", ""), ",")
+	regex.match(`^\d+(-\d+)?$`, range)
+	ends := [to_number(end) | some end in split(range, "-")]
 	between(min(ends), max(ends), wanted)
 }

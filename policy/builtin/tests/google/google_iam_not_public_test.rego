@@ -45,7 +45,8 @@ test_passes_a_group if {
 }
 
 test_passes_a_public_service if {
-	subject := {"type": "google_cloud_run_service_iam_member", "after": {"member": "allUsers"}}
+	grant := {"member": "allUsers", "role": "roles/run.invoker"}
+	subject := {"type": "google_cloud_run_service_iam_member", "after": grant}
 
 	count(rule.deny) == 0 with input as subject
 }

@@ -1,0 +1,74 @@
+# METADATA
+# title: AWS services ask who is calling
+# description: >-
+#   Whoever can reach such a service can use it. Routes of HTTP APIs and VPC Lattice services, which are open unless
+#   they say otherwise, are a warning.
+# custom:
+#   level: overridable
+#   severity: high
+#   aliases: [CKV_AWS_59, CKV_AWS_309, CKV_AWS_366, AWS-0004, AVD-AWS-0004, aws-apigateway-no-public-access]
+#   fix: Turn on authentication. Waive this for an endpoint that is meant for the public.
+package stackgate.resource.aws_sign_in_required
+
+import data.stackgate.lib.builtin.arguments
+
+deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
+	some at, wanted in open_when_set[input.type]
+	arguments.value(at) != wanted
+}
+
+deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
+	some at, wanted in open_by_default[input.type]
+	not arguments.is(at, wanted)
+}
+
+deny contains {
+	"msg": "Anyone can call this method. Set authorization, such as to \"AWS_IAM\".",
+	"attribute": "authorization",
+} if {
+	input.type == "aws_api_gateway_method"
+	upper(input.after.authorization) == "NONE"
+	not input.after.api_key_required
+	input.after.http_method != "OPTIONS"
+}
+
+deny contains {"msg": "Anyone can call this gateway. Set authorizer_type.", "attribute": "authorizer_type"} if {
+	input.type == "aws_bedrockagentcore_gateway"
+	input.after.authorizer_type == "NONE"
+}
+
+deny contains {"msg": "The user needs no password. Give it one, or use IAM.", "attribute": "authentication_mode"} if {
+	input.type in {"aws_elasticache_user", "aws_memorydb_user"}
+	passwordless
+	not startswith(input.after.access_string, "off")
+}
+
+warn contains {"msg": "Anyone can call this route. Set authorization_type.", "attribute": "authorization_type"} if {
+	input.type == "aws_apigatewayv2_route"
+	object.get(input.after, "authorization_type", "NONE") == "NONE"
+	not input.after.api_key_required
+
+	# A WebSocket API asks only on $connect, and browsers send OPTIONS without credentials.
+	regex.match(`^(\$connect$|\$default$|(ANY|DELETE|GET|HEAD|PATCH|POST|PUT) )`, input.after.route_key)
+}
+
+warn contains {
+	"msg": "Any client on the network can call this. Set auth_type = \"AWS_IAM\".",
+	"attribute": "auth_type",
+	"set": "AWS_IAM",
+} if {
+	input.type in {"aws_vpclattice_service", "aws_vpclattice_service_network"}
+	object.get(input.after, "auth_type", "NONE") == "NONE"
+}
+
+open_when_set := {
+	"aws_cognito_identity_pool": {"allow_unauthenticated_identities": false},
+	"aws_msk_cluster": {"client_authentication.unauthenticated": false},
+	"aws_opensearch_domain": {"advanced_security_options.anonymous_auth_enabled": false},
+}
+
+open_by_default := {"aws_neptune_cluster": {"iam_database_authentication_enabled": true}}
+
+passwordless if input.after.no_password_required
+
+passwordless if input.after.authentication_mode[0].type in {"no-password", "no-password-required"}

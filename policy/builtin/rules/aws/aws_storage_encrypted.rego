@@ -1,0 +1,51 @@
+# METADATA
+# title: Other AWS stores are encrypted
+# description: These services keep data on disk in the clear unless they are told otherwise, or have been told to.
+# custom:
+#   level: overridable
+#   severity: high
+#   aliases:
+#     [CKV_AWS_47, CKV_AWS_78, CKV_AWS_106, CKV_AWS_155, CKV_AWS_156, CKV_AWS_214, CKV_AWS_308, AWS-0002,
+#     AVD-AWS-0002, aws-apigateway-enable-cache-encryption, AWS-0018, AVD-AWS-0018, aws-codebuild-enable-encryption,
+#     AWS-0023, AVD-AWS-0023, aws-dynamodb-enable-at-rest-encryption, AWS-0109, AVD-AWS-0109,
+#     aws-workspaces-enable-disk-encryption]
+#   fix: Turn on the encryption that the finding names.
+package stackgate.resource.aws_storage_encrypted
+
+import data.stackgate.lib.builtin.arguments
+
+deny contains arguments.finding("Stored data is not encrypted.", at, wanted) if {
+	some at, wanted in off_by_default[input.type]
+	not arguments.is(at, wanted)
+}
+
+deny contains arguments.finding("Stored data is not encrypted.", at, wanted) if {
+	some at, wanted in on_by_default[input.type]
+	arguments.value(at) != wanted
+}
+
+deny contains {
+	"msg": "Cached responses are not encrypted. Set cache_data_encrypted = true.",
+	"attribute": "settings.cache_data_encrypted",
+	"set": true,
+} if {
+	input.type == "aws_api_gateway_method_settings"
+	input.after.settings[0].caching_enabled
+	not input.after.settings[0].cache_data_encrypted
+}
+
+off_by_default := {
+	"aws_appsync_api_cache": {"at_rest_encryption_enabled": true},
+	"aws_dax_cluster": {"server_side_encryption.enabled": true},
+	"aws_workspaces_workspace": {"root_volume_encryption_enabled": true, "user_volume_encryption_enabled": true},
+}
+
+on_by_default := {
+	"aws_codebuild_project": {
+		"artifacts.encryption_disabled": false,
+		"logs_config.s3_logs.encryption_disabled": false,
+	},
+	"aws_codebuild_report_group": {"export_config.s3_destination.encryption_disabled": false},
+	"aws_ebs_encryption_by_default": {"enabled": true},
+	"aws_ecs_service": {"volume_configuration.managed_ebs_volume.encrypted": true},
+}

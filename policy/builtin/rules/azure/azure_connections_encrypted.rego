@@ -1,0 +1,83 @@
+# METADATA
+# title: Other Azure connections use TLS
+# description: >-
+#   In plain text, data and passwords can be read and changed on the network. Gateways and content networks that
+#   answer HTTP are a warning.
+# custom:
+#   level: overridable
+#   severity: high
+#   aliases:
+#     [CKV_AZURE_28, CKV_AZURE_29, CKV_AZURE_47, CKV_AZURE_197, AZU-0020, AVD-AZU-0020,
+#     azure-database-enable-ssl-enforcement]
+#   fix: Require TLS, with the setting that the finding names.
+package stackgate.resource.azure_connections_encrypted
+
+import data.stackgate.lib.builtin.arguments
+
+deny contains arguments.finding("Clients may connect in the clear.", at, wanted) if {
+	some at, wanted in required[input.type]
+	arguments.value(at) != wanted
+}
+
+deny contains {"msg": "Clients may connect in the clear. Set value = \"ON\".", "attribute": "value", "set": "ON"} if {
+	input.type in {
+		"azurerm_mysql_flexible_server_configuration",
+		"azurerm_postgresql_flexible_server_configuration",
+	}
+	input.after.name == "require_secure_transport"
+	arguments.off(input.after.value)
+}
+
+deny contains {"msg": "The API is served over HTTP. Allow only https.", "attribute": "protocols"} if {
+	input.type == "azurerm_api_management_api"
+	some protocol in ["http", "ws"]
+	protocol in input.after.protocols
+}
+
+warn contains arguments.finding("Traffic may cross the network in the clear.", at, wanted) if {
+	some at, wanted in advised[input.type]
+	arguments.value(at) != wanted
+}
+
+warn contains {
+	"msg": "The origin is reached over HTTP. Set forwarding_protocol = \"HttpsOnly\".",
+	"attribute": "forwarding_protocol",
+	"set": "HttpsOnly",
+} if {
+	input.type == "azurerm_cdn_frontdoor_route"
+	input.after.forwarding_protocol == "HttpOnly"
+}
+
+warn contains {"msg": "A listener serves plain HTTP. Redirect it to HTTPS.", "attribute": "http_listener"} if {
+	input.type == "azurerm_application_gateway"
+	some listener in input.after.http_listener
+	listener.protocol == "Http"
+	some rule in input.after.request_routing_rule
+	rule.http_listener_name == listener.name
+	object.get(rule, "redirect_configuration_name", "") == ""
+}
+
+required := {
+	"azurerm_container_app": {"ingress.allow_insecure_connections": false},
+	"azurerm_data_factory_linked_service_sftp": {"skip_host_key_validation": false},
+	"azurerm_function_app_flex_consumption": {"auth_settings_v2.require_https": true},
+	"azurerm_linux_function_app": {"auth_settings_v2.require_https": true},
+	"azurerm_linux_function_app_slot": {"auth_settings_v2.require_https": true},
+	"azurerm_linux_web_app": {"auth_settings_v2.require_https": true},
+	"azurerm_linux_web_app_slot": {"auth_settings_v2.require_https": true},
+	"azurerm_mariadb_server": {"ssl_enforcement_enabled": true},
+	"azurerm_mysql_server": {"ssl_enforcement_enabled": true},
+	"azurerm_postgresql_server": {"ssl_enforcement_enabled": true},
+	"azurerm_windows_function_app": {"auth_settings_v2.require_https": true},
+	"azurerm_windows_function_app_slot": {"auth_settings_v2.require_https": true},
+	"azurerm_windows_web_app": {"auth_settings_v2.require_https": true},
+	"azurerm_windows_web_app_slot": {"auth_settings_v2.require_https": true},
+}
+
+advised := {
+	"azurerm_cdn_endpoint": {"is_http_allowed": false},
+	"azurerm_cdn_frontdoor_route": {"https_redirect_enabled": true},
+	"azurerm_spring_cloud_api_portal": {"https_only_enabled": true},
+	"azurerm_spring_cloud_app": {"https_only": true},
+	"azurerm_spring_cloud_gateway": {"https_only": true},
+}

@@ -1,0 +1,48 @@
+# METADATA
+# title: Owner and its equals are not assigned
+# description: >-
+#   Owner, User Access Administrator and Role Based Access Control Administrator can assign any role, unless a
+#   condition says which. Within one resource group that is a warning. Contributor on a subscription or management
+#   group controls everything in it.
+# custom:
+#   level: overridable
+#   severity: high
+#   fix: Assign a role for the job, on the resource group or resource that needs it.
+package stackgate.resource.azure_no_administrator_assignments
+
+import data.stackgate.lib.builtin.arguments
+import data.stackgate.lib.builtin.roles
+
+deny contains {
+	"msg": sprintf("%s can give anyone any role in its scope. Assign a narrower role.", [role]),
+	"attribute": "scope",
+} if {
+	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
+	some role in administrators
+	not roles.local
+}
+
+deny contains {
+	"msg": "Contributor controls everything in the subscription. Assign it on a resource group.",
+	"attribute": "scope",
+} if {
+	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
+	"Contributor" in roles.assigned
+	scope := lower(input.after.scope)
+	not contains(scope, "/resourcegroups/")
+}
+
+warn contains {
+	"msg": sprintf("%s can give anyone any role in its scope. Assign a narrower role.", [role]),
+	"attribute": "scope",
+} if {
+	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
+	some role in administrators
+	roles.local
+}
+
+administrators contains role if {
+	some role in roles.assigned
+	role != "Contributor"
+	not arguments.given("condition")
+}

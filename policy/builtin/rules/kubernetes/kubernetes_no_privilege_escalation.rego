@@ -1,0 +1,71 @@
+# METADATA
+# title: Roles do not let their holder gain more
+# description: >-
+#   Whoever may bind, escalate or impersonate, or may read secrets, start pods or enter them in every namespace, can
+#   become an administrator. A service account that is `cluster-admin` gives the cluster to whoever breaks into its
+#   pod.
+# custom:
+#   level: overridable
+#   severity: high
+#   aliases:
+#     [CKV_K8S_157, CKV_K8S_158, KSV-0041, AVD-KSV-0041, KSV041, KSV-0047, AVD-KSV-0047, KSV047, KSV-0050,
+#     AVD-KSV-0050, KSV050, KSV-0053, AVD-KSV-0053, KSV053, KSV-0111, AVD-KSV-0111, KSV111]
+#   fix: List the objects in `resource_names`, or use a role in one namespace.
+package stackgate.resource.kubernetes_no_privilege_escalation
+
+import data.stackgate.lib.builtin.manifests
+
+deny contains {
+	"msg": sprintf("The holder can become an administrator: it may %s. Narrow the rule.", [min(routes)]),
+	"attribute": argument,
+} if {
+	argument := manifests.role_types[input.type]
+	count(routes) > 0
+	not manifests.allows_everything
+}
+
+deny contains {
+	"msg": "A service account is cluster-admin. Bind it to a role that lists what it needs.",
+	"attribute": argument,
+} if {
+	argument := manifests.binding_types[input.type]
+	manifests.cluster_wide
+	manifests.binding.role == "cluster-admin"
+	some subject in manifests.binding.subjects
+	subject.kind == "ServiceAccount"
+	not manifests.shared(subject)
+}
+
+routes contains concat(" ", [verb, resource]) if {
+	some rule in manifests.rules
+	some [group, resource, verb] in watched
+	manifests.allows(rule, group, resource, verb)
+}
+
+watched := array.concat(anywhere, across_namespaces) if {
+	manifests.cluster_wide
+} else := anywhere
+
+anywhere := [
+	["", "serviceaccounts", "impersonate"],
+	["rbac.authorization.k8s.io", "clusterroles", "bind"],
+	["rbac.authorization.k8s.io", "roles", "bind"],
+	["rbac.authorization.k8s.io", "roles", "escalate"],
+]
+
+across_namespaces := [
+	["", "groups", "impersonate"],
+	["", "nodes/proxy", "create"],
+	["", "pods", "create"],
+	["", "pods/exec", "create"],
+	["", "secrets", "get"],
+	["", "secrets", "list"],
+	["", "serviceaccounts/token", "create"],
+	["", "users", "impersonate"],
+	["admissionregistration.k8s.io", "mutatingwebhookconfigurations", "create"],
+	["apps", "daemonsets", "create"],
+	["apps", "deployments", "create"],
+	["batch", "jobs", "create"],
+	["rbac.authorization.k8s.io", "clusterrolebindings", "create"],
+	["rbac.authorization.k8s.io", "clusterroles", "escalate"],
+]

@@ -1,0 +1,58 @@
+# METADATA
+# title: Load balancers keep administration and databases from the internet
+# description: A service of the type `LoadBalancer` gets a public address unless it is marked internal.
+# custom:
+#   level: overridable
+#   severity: critical
+#   fix: Use `ClusterIP`, mark the load balancer internal, or list `load_balancer_source_ranges`.
+package stackgate.resource.kubernetes_service_ports_closed
+
+import data.stackgate.lib.builtin.addresses
+import data.stackgate.lib.builtin.arguments
+import data.stackgate.lib.builtin.manifests
+import data.stackgate.lib.builtin.ports
+
+deny contains {
+	"msg": "An administration or database port is open to the internet. Limit its source ranges.",
+	"attribute": "spec.type",
+} if {
+	input.type in {"kubernetes_service", "kubernetes_service_v1"}
+	some spec in input.after.spec
+	exposed(spec, object.get(spec, "port", []), object.get(spec, "load_balancer_source_ranges", []))
+	not marked_internal(object.get(input.after, ["metadata", 0], {}))
+}
+
+deny contains {
+	"msg": "An administration or database port is open to the internet. Limit its source ranges.",
+	"attribute": argument,
+} if {
+	argument := manifests.types[input.type]
+	manifests.manifest.kind == "Service"
+	spec := manifests.manifest.spec
+	exposed(spec, spec.ports, object.get(spec, "loadBalancerSourceRanges", []))
+	not marked_internal(object.get(manifests.manifest, "metadata", {}))
+}
+
+exposed(spec, listed, ranges) if {
+	spec.type == "LoadBalancer"
+	some entry in listed
+	entry.port in (ports.administration | ports.database)
+	unrestricted(ranges)
+}
+
+unrestricted([])
+
+unrestricted(ranges) if addresses.internet(ranges)
+
+# Each cloud has its own annotations, which all say "internal" in the name or the value.
+marked_internal(metadata) if {
+	some name, value in metadata.annotations
+	endswith(name, "-internal")
+	not arguments.off(value)
+}
+
+marked_internal(metadata) if {
+	some name, value in metadata.annotations
+	regex.match(`load-balancer-(scheme|type)$`, name)
+	lower(value) == "internal"
+}

@@ -1,0 +1,263 @@
+resource "aws_iam_policy" "good" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ec2:Describe*", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_policy" "everything" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "*", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions unknown
+# want: aws_iam_no_privilege_escalation unknown
+# want: aws_iam_no_broad_data_access unknown
+resource "aws_iam_policy" "unknown" {
+  policy = local.later
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_policy" "all_but_one" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", NotAction = "s3:DeleteBucket", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_policy" "all_but_one_role" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect      = "Allow"
+      Action      = "IAM:*"
+      NotResource = "arn:aws:iam::111122223333:role/audit"
+    }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_policy" "with_mfa" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "*"
+      Resource  = "*"
+      Condition = { Bool = { "aws:MultiFactorAuthPresent" = "true" } }
+    }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "all_but_iam" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", NotAction = ["iam:*"], Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_role" "inline" {
+  assume_role_policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "sts:AssumeRole"
+      Principal = { Service = "ec2.amazonaws.com" }
+    }]
+  })
+  inline_policy {
+    policy = jsonencode({
+      Version   = "2012-10-17"
+      Statement = [{ Effect = "Allow", Action = "*", Resource = "*" }]
+    })
+  }
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "edits_policies" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "iam:createpolicyversion", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "attaches" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:Attach*"
+      Resource = "arn:aws:iam::111122223333:role/*"
+    }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "own_policy" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:PutUserPolicy"
+      Resource = "arn:aws:iam::111122223333:user/$${aws:username}"
+    }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_keys" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "iam:Create?ccessKey", Resource = "arn:aws:iam::*:user/*" }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_role" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_function" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "lambda:UpdateFunctionCode", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "launches" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ec2:RunInstances", Resource = "*" }, { Effect = "Allow", Action = "iam:PassRole", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "launches_by_service" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ec2:RunInstances", Resource = "*" }, {
+      Effect    = "Allow"
+      Action    = "iam:PassRole"
+      Resource  = "*"
+      Condition = { StringEquals = { "iam:PassedToService" = "ec2.amazonaws.com" } }
+    }]
+  })
+}
+
+resource "aws_iam_policy" "own_keys" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:CreateAccessKey"
+      Resource = "arn:aws:iam::111122223333:user/$${aws:username}"
+    }]
+  })
+}
+
+resource "aws_iam_policy" "boundary" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:AttachRolePolicy"
+      Resource = "*"
+      Condition = {
+        StringEquals = { "iam:PermissionsBoundary" = "arn:aws:iam::111122223333:policy/limit" }
+      }
+    }]
+  })
+}
+
+resource "aws_iam_policy" "passes_one_role" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ec2:RunInstances", Resource = "*" }, {
+      Effect   = "Allow"
+      Action   = "iam:PassRole"
+      Resource = "arn:aws:iam::111122223333:role/app"
+    }]
+  })
+}
+
+resource "aws_iam_policy" "passes_elsewhere" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ec2:RunInstances", Resource = "*" }, {
+      Effect    = "Allow"
+      Action    = "iam:PassRole"
+      Resource  = "*"
+      Condition = { StringEquals = { "iam:PassedToService" = "rds.amazonaws.com" } }
+    }]
+  })
+}
+
+resource "aws_iam_policy" "taken_back" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "iam:Attach*", Resource = "*" }, { Effect = "Deny", Action = "iam:*", Resource = "*" }]
+  })
+}
+
+resource "aws_iam_policy" "one_service_roles" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "sts:AssumeRole"
+      Resource = "arn:aws:iam::111122223333:role/app-*"
+    }]
+  })
+}
+
+# want: aws_iam_no_broad_data_access deny
+resource "aws_iam_policy" "every_secret" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "secretsmanager:Get*", Resource = "*" }]
+  })
+}
+
+resource "aws_iam_role_policy_attachments_exclusive" "good" {
+  policy_arns = ["example"]
+  role_name   = "example"
+}
+
+# want: aws_iam_no_administrator_access deny
+resource "aws_iam_role_policy_attachments_exclusive" "bad" {
+  policy_arns = ["arn:aws-cn:iam::aws:policy/AdministratorAccess"]
+  role_name   = "example"
+}
+
+# want: aws_iam_no_administrator_access unknown
+resource "aws_iam_role_policy_attachments_exclusive" "unknown" {
+  policy_arns = local.later
+  role_name   = "example"
+}
+
+resource "aws_iam_account_password_policy" "good" {
+  minimum_password_length = 14
+}
+
+# want: aws_iam_passwords_long deny
+resource "aws_iam_account_password_policy" "bad" {
+  minimum_password_length = 8
+}
+
+# want: aws_iam_passwords_long unknown
+resource "aws_iam_account_password_policy" "unknown" {
+  minimum_password_length = local.later
+}

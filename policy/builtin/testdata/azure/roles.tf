@@ -1,0 +1,103 @@
+resource "azurerm_role_definition" "good" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = ["*/read"]
+  }
+}
+
+# want: azure_role_no_wildcard deny
+resource "azurerm_role_definition" "bad" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = ["*"]
+  }
+}
+
+# want: azure_role_no_wildcard unknown
+# want: azure_role_no_privilege_escalation unknown
+resource "azurerm_role_definition" "unknown" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = local.later
+  }
+}
+
+# want: azure_role_no_wildcard deny
+resource "azurerm_role_definition" "harmless_exception" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions     = ["*"]
+    not_actions = ["Microsoft.Billing/*"]
+  }
+}
+
+# want: azure_role_no_privilege_escalation deny
+resource "azurerm_role_definition" "assigns_roles" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = ["microsoft.authorization/*/Write"]
+  }
+}
+
+# want: azure_role_no_privilege_escalation deny
+resource "azurerm_role_definition" "runs_commands" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = ["Microsoft.Compute/*"]
+  }
+}
+
+resource "azurerm_role_definition" "excepted" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions     = ["Microsoft.Authorization/*"]
+    not_actions = ["Microsoft.Authorization/*/Write", "Microsoft.Authorization/elevateAccess/Action"]
+  }
+}
+
+resource "azurerm_role_assignment" "good" {
+  scope                = "/subscriptions/00000000-0000-0000-0000-000000000000"
+  role_definition_name = "Reader"
+  principal_id         = "example"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "bad" {
+  scope                = "/subscriptions/00000000-0000-0000-0000-000000000000"
+  role_definition_name = "Owner"
+  principal_id         = "example"
+}
+
+# want: azure_no_administrator_assignments unknown
+resource "azurerm_role_assignment" "unknown" {
+  scope                = "/subscriptions/00000000-0000-0000-0000-000000000000"
+  role_definition_name = local.later
+  principal_id         = "example"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "contributor_by_id" {
+  scope              = "/subscriptions/00000000-0000-0000-0000-000000000000"
+  role_definition_id = "/subscriptions/00000000-0000-0000-0000-000000000000/providers/Microsoft.Authorization/roleDefinitions/b24988ac-6180-42a0-ab88-20f7382dd24c"
+  principal_id       = "example"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "any_scope" {
+  scope                = local.later
+  role_definition_name = "User Access Administrator"
+  principal_id         = "example"
+}
+
+resource "azurerm_role_assignment" "one_group" {
+  scope                = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/shop"
+  role_definition_name = "Contributor"
+  principal_id         = "example"
+}
