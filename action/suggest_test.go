@@ -114,3 +114,18 @@ func TestLargeResultStaysWithinGitHubsLimits(t *testing.T) {
 	equal(t, "deletes in the comment", strings.Count(w.comment(), "is **deleted**"), size/25)
 	says(t, "comment", w.comment(), "5000 blocking findings", "findings not shown")
 }
+
+func TestRuleSuggestsWhereTheValueIsWritten(t *testing.T) {
+	t.Parallel()
+	const rule = "-- policy/set.rego --\npackage stackgate.resource.set\n\n" +
+		`deny contains {"msg": "Encrypt it.", "attribute": "input", "set": "${safe}"} if input.after.input == "plain"`
+	w := open(t, rule+root("infra/app", "${var.given}")+"variable \"given\" {}\n-- infra/app/terraform.tfvars --\ngiven = \"fine\"",
+		"-- infra/app/terraform.tfvars --\ngiven = \"plain\" # Why.")
+	for range 2 {
+		s := w.run(result.Fail, "working-directory=infra", "policy=../policy")
+		says(t, "SARIF", read(t, s.outputs["sarif-file"]), `"fixes"`, `"uri": "infra/app/terraform.tfvars"`)
+		equal(t, "suggestions", w.suggested(), "infra/app/terraform.tfvars:0-1")
+	}
+	says(t, "suggestion", w.ReviewComments[0].GetBody(), "may replace it", "```suggestion\ngiven = \"$${safe}\" # Why.\n```")
+	says(t, "comment", w.comment(), `-given = "plain" # Why.`, `+given = "$${safe}" # Why.`)
+}

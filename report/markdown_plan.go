@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -23,7 +24,8 @@ func (p page) destructions(all []destruction) *section {
 
 func (p page) plan(plans []unitPlan) *section {
 	s := &section{noun: "change"}
-	lines, changes := 0, 0
+	lines := 0
+	var counts [defers + 1]int
 	for _, plan := range plans {
 		heading, depth := "\n", 0
 		if names := unitNames(plan.units, code); len(plan.units) > 1 {
@@ -38,9 +40,10 @@ func (p page) plan(plans []unitPlan) *section {
 				rank = tierUnits
 			}
 			s.add(heading+text, rank, depth, resources)
-			heading, depth, lines, changes = "", depth+1, lines+strings.Count(text, "\n"), changes+resources
+			heading, depth, lines = "", depth+1, lines+strings.Count(text, "\n")
 		}
 		for _, step := range plan.steps {
+			counts[verbOf(step[0])] += len(step) * len(plan.units)
 			add("- "+verbOf(step[0]).icon()+" "+describeStep(step, code)+"\n"+bullets("  - ", valueLines(step[0], code)), len(step)*len(plan.units))
 		}
 		if len(plan.outputs) > 0 {
@@ -50,7 +53,11 @@ func (p page) plan(plans []unitPlan) *section {
 	if lines <= openPlanLimit {
 		return s
 	}
-	return s.folded(join(", ", some(changes, "change"), "nothing here is destroyed"))
+	var summary []string
+	for v, n := range counts {
+		summary = append(summary, labelled(n, "to "+verb(v).String()))
+	}
+	return s.folded(cmp.Or(list(summary...), "Outputs"))
 }
 
 func (v verb) icon() string {

@@ -104,7 +104,7 @@ func TestDeletesAreNeverFoldedAndCutLast(t *testing.T) {
 
 func TestLongPlansStayShort(t *testing.T) {
 	r := finished(&result.Result{Units: []result.Unit{planned("", append(many(2000, "a.counted[%d]", result.Create), many(100, "b.r%d", result.Create)...)...)}})
-	says(t, render(t, Markdown, r, Options{}), "<details><summary>2100 changes", "`a.counted[2]` and 1997 more", "b.r99")
+	says(t, render(t, Markdown, r, Options{}), "<details><summary>2100 to create", "`a.counted[2]` and 1997 more", "b.r99")
 	says(t, render(t, Text, r, Options{}), "a.counted[2] and 1997 more", "And 86 more", "Plan: 2100 to add")
 }
 
