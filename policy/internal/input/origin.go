@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/address"
 )
 
 // traced is the tristate.Origin of a path into a subject.
@@ -34,12 +33,7 @@ func (t *traced) WaitsFor() []string {
 			path = set
 		}
 	}
-	origin := t.tracer.Origin(path)
-	// What rests on nothing else is left to the resource's own apply.
-	if len(origin.WaitsFor) == 0 && origin.Complete && t.of != nil && t.of.Context != nil {
-		return []string{address.Join(t.of.Context.Component, t.of.Address)}
-	}
-	return origin.WaitsFor
+	return t.tracer.Origin(path).WaitsFor
 }
 
 // from says where a gap comes from.

@@ -13,8 +13,14 @@ import (
 // index finds those of many values that may equal another, by how they begin or end.
 type index struct {
 	starts, ends prefixes
-	// byHole lists the texts under their first hole. Only those with the same can surely be equal.
-	byHole map[*result.Hole][]int
+	// byOutline lists the texts whose holes are fixed. Only two with one outline can surely be equal.
+	byOutline map[outline][]int
+}
+
+// outline is a text's first hole, and what is known at its ends.
+type outline struct {
+	hole       *result.Hole
+	start, end string
 }
 
 // prefixes lists values by what is known of their beginning.
@@ -26,14 +32,14 @@ type prefixes struct {
 }
 
 func newIndex(n int, value func(int) Value) *index {
-	x := &index{byHole: map[*result.Hole][]int{}}
+	x := &index{byOutline: map[outline][]int{}}
 	x.starts.byText, x.ends.byText = map[string][]int{}, map[string][]int{}
 	for i := range n {
 		v := value(i)
 		start, end := affixes(v)
 		x.starts.byText[start], x.ends.byText[end] = append(x.starts.byText[start], i), append(x.ends.byText[end], i)
-		if hole := firstHole(v); hole != nil {
-			x.byHole[hole] = append(x.byHole[hole], i)
+		if o := (outline{firstHole(v), start, end}); o.hole != nil {
+			x.byOutline[o] = append(x.byOutline[o], i)
 		}
 	}
 	for _, p := range []*prefixes{&x.starts, &x.ends} {
@@ -85,7 +91,7 @@ func (x *index) find(v Value, visit func(i int, tooMany bool) bool) {
 		groups = byEnd
 	}
 	visited := 0
-	for _, group := range append([][]int{x.byHole[firstHole(v)]}, groups...) {
+	for _, group := range append([][]int{x.byOutline[outline{firstHole(v), start, end}]}, groups...) {
 		for _, i := range group {
 			if visited++; !visit(i, visited > maxCompared) || visited > maxCompared {
 				return

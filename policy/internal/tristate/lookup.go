@@ -101,11 +101,17 @@ func (v Value) candidates(key Value) iter.Seq2[entry, bool] {
 		}
 		switch {
 		case v.byKey == nil:
-			for i := 0; i < len(v.entries) && each(i, false); i++ {
-				continue
+			for i := range v.entries {
+				if !each(i, false) {
+					return
+				}
 			}
 		case key.isKnown() && len(v.loose) <= maxScanned:
-			_ = slices.ContainsFunc(slices.Concat(v.byKey[key.term.Hash()], v.loose), func(i int) bool { return !each(i, false) })
+			for _, i := range slices.Concat(v.byKey[key.term.Hash()], v.loose) {
+				if !each(i, false) {
+					return
+				}
+			}
 		default:
 			if v.keys == nil {
 				v.keys = newIndex(len(v.entries), func(i int) Value { return v.entries[i].key })
