@@ -47,7 +47,7 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 		item := items[i]
 		defer recoverInto(&drafts[i], item.Dir)
 		defer in.life.working(ctx, item.Dir)()
-		head, base := plan(ctx, e, item, in.redactor)
+		head, base := plan(ctx, e, item, in)
 		gaps := compare(ctx, in.project, item, head, base)
 		drafts[i] = record(item, head, gaps, in.redactor, in.ShowValues)
 		var found verdict.Draft
@@ -80,7 +80,7 @@ func planAll[T any](ctx context.Context, in inputs, items []*work.Item, needs re
 }
 
 // plan gives a nil base if there is nothing to compare with.
-func plan(ctx context.Context, e *engine.Engine, item *work.Item, redactor *redact.Redactor) (head, base *result.Plan) {
+func plan(ctx context.Context, e *engine.Engine, item *work.Item, in inputs) (head, base *result.Plan) {
 	side := func(stage string, s *work.Side) *result.Plan {
 		target, ok := item.Narrowed(s)
 		if !ok || ctx.Err() != nil {
@@ -91,7 +91,11 @@ func plan(ctx context.Context, e *engine.Engine, item *work.Item, redactor *reda
 		}
 		for _, entry := range target.BackendConfig {
 			key, value, _ := strings.Cut(entry, "=")
-			redactor.Learn(key, value)
+			in.redactor.Learn(key, value)
+		}
+		target, problems := withAzureToken(ctx, in, target)
+		if problems != nil {
+			return &result.Plan{Target: item.Dir, Diagnostics: problems}
 		}
 		defer debuglog.Stage(ctx, stage, logNames(item)...)()
 		return e.Plan(ctx, target)

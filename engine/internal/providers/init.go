@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/stackgate/stackgate/engine/internal/mirror"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
@@ -70,6 +71,7 @@ func (r *initRoot) run(ctx context.Context, reuse bool) (offered bool, err error
 		offered = r.offerStored()
 	}
 	err = errors.Join(
+		r.linkVendored(),
 		os.WriteFile(filepath.Join(r.dir, "main.tf"), r.configuration(), 0o600),
 		os.WriteFile(filepath.Join(r.dir, config.LockFile), encodeLock(locks), 0o600))
 	if err != nil {
@@ -80,6 +82,19 @@ func (r *initRoot) run(ctx context.Context, reuse bool) (offered bool, err error
 		runner.ExtraEnv = []string{"TF_CLI_ARGS_init=-upgrade"}
 	}
 	return offered, r.explain(runner.Init(ctx, terraform.InitOptions{NoBackend: true}))
+}
+
+// linkVendored shows init the root's own mirror, which it uses unless the CLI configuration has provider_installation.
+func (r *initRoot) linkVendored() error {
+	i := slices.IndexFunc(r.wants, func(w want) bool { return w.vendored != "" })
+	if i < 0 {
+		return nil
+	}
+	link := filepath.Join(r.dir, VendorDir)
+	if err := os.MkdirAll(filepath.Dir(link), 0o700); err != nil {
+		return err
+	}
+	return mirror.Link(r.wants[i].vendored, link)
 }
 
 // create makes the folder in the cache if it can, so that packages need no copying.
@@ -143,6 +158,14 @@ func (r *initRoot) offerStored() (offered bool) {
 func (r *initRoot) collect(w want, chosen lockEntry) (installed, error) {
 	dir := r.packageDir(w, chosen.Version)
 	info, err := os.Lstat(dir)
+	if err != nil && w.override != "" {
+		// Init skips such a provider. It has no version, and is built too often to be remembered.
+		executable, err := findExecutable(w.override, w.address.Type)
+		if err != nil {
+			return installed{}, fmt.Errorf("dev_overrides in the CLI configuration names %s for it, and %w", w.override, err)
+		}
+		return installed{Version: "0.0.0", File: stamp(executable)}, nil
+	}
 	if err != nil {
 		return installed{}, err
 	}
@@ -151,6 +174,9 @@ func (r *initRoot) collect(w want, chosen lockEntry) (installed, error) {
 		if dir, err = filepath.EvalSymlinks(dir); err != nil {
 			return installed{}, err
 		}
+	} else if w.vendored != "" {
+		// An archive from one repository must not take a release's place in the cache.
+		r.inUse, lasting = true, false
 	} else if stored, err := r.cache.store(w.packageName(chosen.Version), dir); err == nil {
 		dir = stored
 	} else {

@@ -22,6 +22,8 @@ type Request struct {
 	LockFile string
 	// LockIsComplete makes it an error if a lock file exists and lacks a provider, as in a stack.
 	LockIsComplete bool
+	// Vendored is the root's terraform.d/plugins, which init takes for a mirror. It need not exist.
+	Vendored string
 	// Dir is the working directory of the providers' processes.
 	Dir string
 }

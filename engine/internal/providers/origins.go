@@ -24,6 +24,24 @@ type origins struct {
 // mirrorPath finds filesystem mirrors. CLI configuration is HCL 1 or JSON.
 var mirrorPath = regexp.MustCompile(`\bpath"?\s*[=:]\s*("(?:[^"\\]|\\.)*")`)
 
+var (
+	devOverrides = regexp.MustCompile(`(?s)\bdev_overrides"?\s*[=:]?\s*\{(.*?)\}`)
+	quotedPair   = regexp.MustCompile(`(?m)(?:^|,)\s*"([^"]+)"\s*[=:]\s*("(?:[^"\\]|\\.)*")`)
+)
+
+// override is the folder that dev_overrides gives for a provider, or "".
+func (o origins) override(address tfaddr.Provider) string {
+	for _, block := range devOverrides.FindAllStringSubmatch(o.settings, -1) {
+		for _, pair := range quotedPair.FindAllStringSubmatch(block[1], -1) {
+			if source := strings.ToLower(pair[1]); source == address.String() || source == address.Namespace+"/"+address.Type {
+				dir, _ := strconv.Unquote(pair[2])
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
 func findOrigins(env []string) origins {
 	var o origins
 	for _, path := range expand(env, "$TF_CLI_CONFIG_FILE", "$TERRAFORM_CONFIG",

@@ -3,11 +3,14 @@ package providers
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+
+	"github.com/stackgate/stackgate/internal/fspath"
 )
 
 const (
@@ -15,6 +18,9 @@ const (
 	openTofuRegistry  = "registry.opentofu.org"
 	platform          = runtime.GOOS + "_" + runtime.GOARCH
 )
+
+// VendorDir is the mirror in a root module's directory.
+const VendorDir = "terraform.d/plugins"
 
 // want is all that decides which package a provider is.
 type want struct {
@@ -24,6 +30,8 @@ type want struct {
 	constraints []string
 	// lock has no version if the provider is not locked.
 	lock lockEntry
+	// vendored is the root's own mirror, if that has the provider. override is its folder in dev_overrides, if it has one.
+	vendored, override string
 	// key changes whenever the answer may.
 	key string
 }
@@ -51,6 +59,11 @@ func resolve(request Request, env []string) ([]want, error) {
 			return nil, &Error{r.Source, "The provider is missing from .terraform.lock.hcl. " +
 				"Run `terraform stacks providers-lock` and commit the file."}
 		}
+		origins := origins
+		if fspath.Exists(filepath.Join(request.Vendored, address.String())) && request.Vendored != "" {
+			w.vendored, origins.mirrors = request.Vendored, append(slices.Clip(origins.mirrors), request.Vendored)
+		}
+		w.override = origins.override(address)
 		w.key = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q",
 			request.Binary.Product(), platform, address, w.constraints, w.lock.Version, w.lock.Hashes, origins.fingerprint(address))))
 		wants = append(wants, w)

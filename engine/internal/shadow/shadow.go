@@ -50,6 +50,8 @@ type Options struct {
 	IgnoreConditions bool
 	// Imports are the root module's import blocks to keep.
 	Imports []*config.Block
+	// ChildImports leaves those of the other modules where they are, as Terraform 1.16 allows.
+	ChildImports bool
 	// Ask, if set, says whether a data block gets an answer from the sink. ModuleKeys tells the sink in which module instance.
 	Ask        func(*config.Tree, *config.Resource) (Question, bool)
 	ModuleKeys bool
@@ -144,7 +146,10 @@ type moduleEditor struct {
 func (m *moduleEditor) file(r hcl.Range) *editedFile { return m.byName[r.Filename] }
 
 func (m *moduleEditor) editBlocks() {
-	removed := slices.Concat(m.module.Settings, m.module.Imports)
+	removed := slices.Clone(m.module.Settings)
+	if m.module.Parent == nil || !m.options.ChildImports {
+		removed = append(removed, m.module.Imports...)
+	}
 	for _, p := range m.module.Providers {
 		removed = append(removed, p.Block)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ func (d *Dir) Install(ctx context.Context, required []*config.Requirement, lockI
 	if !fspath.Exists(request.Dir) { // the mirror is not filled yet
 		request.Dir = d.Runner.TempDir
 	}
+	request.Vendored = filepath.Join(d.Subjects.BaseDir, providers.VendorDir)
 	d.Written = map[string]string{}
 	for _, r := range required {
 		if len(r.Written) > len(d.Written[r.Source]) {

@@ -19,6 +19,7 @@ const overridesFile = "overrides.tfvars.json"
 
 var (
 	aboutCredentials = regexp.MustCompile(`(?i)credential|authenticat|unauthori[sz]ed|access.?denied|expired.?token|az login`)
+	wrongVersion     = regexp.MustCompile(`^(Unsupported (Terraform|OpenTofu) Core version|Incompatible module)$`)
 	// generatedValue is how Terraform cites a value in overridesFile.
 	generatedValue = regexp.MustCompile(`\S*` + regexp.QuoteMeta(overridesFile) + `(:[\d,-]*\d)?`)
 	// ruleSite is how Terraform cites the validation that a variable failed.
@@ -67,6 +68,10 @@ func (d Dir) convert(tree *config.Tree, said terraform.Diagnostic) result.Diagno
 	}
 	if said.Address != "" {
 		converted.Detail = strings.TrimSpace("With " + said.Address + ". " + said.Detail)
+	}
+	if binary := d.Runner.Binary; wrongVersion.MatchString(said.Summary) {
+		converted.Detail += fmt.Sprintf("\n\n%s %s ran, from %s. Choose another with --terraform. "+
+			"A .terraform-version file counts only when neither terraform nor tofu is on PATH.", binary.Product(), binary.Version, binary.Path)
 	}
 	var file string
 	if said.Range != nil {

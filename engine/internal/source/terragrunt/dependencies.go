@@ -141,6 +141,7 @@ func outputsOf(ctx context.Context, t *source.Target, on tg.Dependency) (cty.Val
 
 func unitOutputs(ctx context.Context, t *source.Target, dir string) (map[string]cty.Value, source.Diagnostics) {
 	other, isPlanned := t.Dependencies.Find(dir)
+	other.Env, other.Installer = t.Env, t.Installer // these have the run's newest token
 	if isPlanned && !t.Destroy && !t.Audit {
 		p := planOnce(ctx, other)
 		return p.outputs, p.diags
