@@ -106,9 +106,16 @@ func (s *scope) value(expr hclsyntax.Expression) cty.Value {
 	v, diags := expr.Value(s.context(expr))
 	if s.diags = s.diags.Extend(diags); diags.HasErrors() {
 		v = cty.DynamicVal
+		s.unit.LacksValues = s.unit.LacksValues || s.values == nil && len(s.mounts) == 0 && blamesValues(expr, diags)
 	}
 	s.known[expr] = v
 	return v
+}
+
+func blamesValues(expr hclsyntax.Expression, diags hcl.Diagnostics) bool {
+	return slices.ContainsFunc(expr.Variables(), func(traversal hcl.Traversal) bool {
+		return traversal.RootName() == "values" && diags[0].Subject != nil && traversal.SourceRange().ContainsOffset(diags[0].Subject.Start.Byte)
+	})
 }
 
 // context holds only what the expression names, so that no more is evaluated than it needs.

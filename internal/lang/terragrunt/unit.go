@@ -77,6 +77,8 @@ type Unit struct {
 	Reads []string
 	// Opaque is set when it may rest on other files too.
 	Opaque bool
+	// LacksValues is set when it needs values that no stack gives it, as a template does.
+	LacksValues bool
 	// Waits names the dependencies and functions that gave no value.
 	Waits []string
 

@@ -101,13 +101,13 @@ type planned struct {
 	plan atomic.Pointer[result.Plan]
 	// outputs is nil for a unit that has no state.
 	outputs map[string]cty.Value
-	diags   source.Diagnostics
+	failed  bool
 }
 
 func planOnce(ctx context.Context, t *source.Target) *planned {
 	p, _ := once(t, "plan "+t.Dir, func() (*planned, error) {
 		plan, outputs := planUnit(ctx, t)
-		p := &planned{outputs: outputs, diags: slices.Clone(plan.Diagnostics)}
+		p := &planned{outputs: outputs, failed: result.HasErrors(plan.Diagnostics)}
 		p.plan.Store(plan)
 		return p, nil
 	})
@@ -142,17 +142,23 @@ func outputsOf(ctx context.Context, t *source.Target, on tg.Dependency) (cty.Val
 func unitOutputs(ctx context.Context, t *source.Target, dir string) (map[string]cty.Value, source.Diagnostics) {
 	other, isPlanned := t.Dependencies.Find(dir)
 	other.Env, other.Installer = t.Env, t.Installer // these have the run's newest token
-	if isPlanned && !t.Destroy && !t.Audit {
-		p := planOnce(ctx, other)
-		return p.outputs, p.diags
+	if isPlanned = isPlanned && !t.Destroy && !t.Audit; isPlanned {
+		if p := planOnce(ctx, other); !p.failed {
+			return p.outputs, nil
+		}
 	}
-	return once(t, "state "+dir, func() (map[string]cty.Value, source.Diagnostics) {
+	outputs, diags := once(t, "state "+dir, func() (map[string]cty.Value, source.Diagnostics) {
 		outputs, lacking, diags := readState(ctx, other, false)
 		if lacking {
 			outputs, _, diags = readState(ctx, other, true)
 		}
 		return outputs, diags
 	})
+	if isPlanned {
+		// Its plan failed, and says so. What that would have changed is not known.
+		return nil, diags
+	}
+	return outputs, diags
 }
 
 // readState says whether it may have failed for lack of the outputs of the unit's own dependencies.

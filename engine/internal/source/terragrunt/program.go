@@ -85,12 +85,14 @@ func writeFile(path string, content []byte) error {
 	return os.WriteFile(path, content, 0o600)
 }
 
+var callFailed = regexp.MustCompile(`(?s)^.*Call to function "\w+" failed: (error occurred:\s*\*)?`)
+
 // call has Terragrunt evaluate one of its functions.
 func (p program) call(ctx context.Context, expression string) (cty.Value, error) {
 	dir := string(filepath.Separator)
 	rendered, err := p.render(ctx, map[string][]byte{filepath.Join(dir, tg.UnitFile): []byte("inputs = { answer = " + expression + " }\n")}, dir)
 	if err != nil {
-		return cty.NilVal, errors.New(position.ReplaceAllString(err.Error(), ""))
+		return cty.NilVal, errors.New(strings.Trim(callFailed.ReplaceAllString(err.Error(), ""), " \n."))
 	}
 	return cmp.Or(tg.Members(tg.Members(rendered)["inputs"])["answer"], cty.DynamicVal), nil
 }

@@ -108,7 +108,7 @@ func (t *Tree) Find(ctx context.Context, paths []string) ([]Target, []result.Dia
 	}
 	var targets []Target
 	for _, dir := range roots {
-		units, problems := t.unitsOf(dir, wanted)
+		units, problems := t.unitsOf(dir, named[dir], wanted)
 		if targets, diags = append(targets, units...), append(diags, problems...); !wanted(dir) {
 			continue
 		}
@@ -228,10 +228,10 @@ func (t *Tree) Holds(target Target) bool {
 	return target.Kind == engine.Stack && d.Stack || target.Kind == engine.Root && d.Module
 }
 
-// DeclaresResources reports whether the target has resources, module calls or components.
+// DeclaresResources reports whether the target has resources, module calls or components, or is a Terragrunt unit.
 func (t *Tree) DeclaresResources(target Target) bool {
 	d := t.dir(t.abs(target.Dir))
-	return d.Resources || d.Components
+	return d.Resources || d.Components || target.Kind == engine.Terragrunt
 }
 
 // MayDeclare reports whether the target has a root variable, or files that could not be read.

@@ -27,12 +27,13 @@ type unit struct {
 	// reads holds what its own files read, and what they hand to Terraform.
 	includes, templates, reads, varFiles, dependencies []string
 	inputs                                             []config.Input
-	opaque                                             bool
+	opaque, lacksValues                                bool
 }
 
 func (t *Tree) readUnit(loader *config.Loader, dir string) *unit {
 	read, _ := terragrunt.Reader{Loader: loader, Env: t.options.Env}.Read(dir, terragrunt.Host{}) // planning reports what is wrong with it
 	u := &unit{dir: dir, files: read.Files, includes: read.Includes, templates: read.Templates, reads: read.Reads, opaque: read.Opaque}
+	u.lacksValues = read.LacksValues
 	source := cmp.Or(read.Settings["source"], cty.NullVal(cty.String))
 	if module, local := read.Module(source); local {
 		u.module = realPath(module)
@@ -132,12 +133,15 @@ func (t *Tree) onlyIncluded(u *unit) bool {
 }
 
 // unitsOf returns the Terragrunt targets of a directory, and what is wrong with its stack.
-func (t *Tree) unitsOf(dir string, wanted func(dir string) bool) (targets []Target, diags []result.Diagnostic) {
+func (t *Tree) unitsOf(dir string, named bool, wanted func(dir string) bool) (targets []Target, diags []result.Diagnostic) {
 	for _, u := range t.dir(dir).units {
 		switch name := t.loader.Name(u.dir); {
 		case !wanted(u.dir):
 		case u.dir == dir && t.onlyIncluded(u):
 			t.skip(dir, "its terragrunt.hcl is only included by others")
+		case u.lacksValues && !named:
+			diags = append(diags, result.Warningf(result.Position{File: t.loader.Name(filepath.Join(dir, terragrunt.UnitFile)), Line: 1}, "Template was not checked",
+				"%s needs values, and no terragrunt.stack.hcl here gives it any. Use it in a stack, or exclude it in the settings.", name))
 		case u.dir != dir && t.options.Excluded(name):
 			t.skip(u.dir, "excluded by the settings")
 		default:
@@ -145,7 +149,7 @@ func (t *Tree) unitsOf(dir string, wanted func(dir string) bool) (targets []Targ
 			t.log.Debug("target found", "dir", name, "kind", engine.Terragrunt, "reason", "it is a Terragrunt unit")
 		}
 	}
-	return targets, t.dir(dir).problems
+	return targets, append(diags, t.dir(dir).problems...)
 }
 
 // stackOf returns the directory whose stack may generate a path, or else the path.
