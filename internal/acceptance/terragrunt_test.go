@@ -341,3 +341,14 @@ func TestTerragruntCreatesNoBucket(t *testing.T) {
 	request(http.MethodPut, "/states/net", `{"version": 4, "serial": 1, "lineage": "a", "outputs": {"v": {"value": [7], "type": ["list", "number"]}}}`)
 	s.judged(1, "check live/app", "app: [7]")
 }
+
+func TestTerragruntExample(t *testing.T) {
+	t.Parallel()
+	s := withExamples(t)
+	s.dir = filepath.Join(s.dir, "examples", "terragrunt")
+	r := s.judged(1, "check", "dev/database: Keep backups for 7 days or more.", "dev/database: unknown", "prod/database: unknown")
+	if !slices.Contains(placesOf(r), "live/dev/database/terragrunt.hcl:16") {
+		t.Errorf("no finding points at the input: %v", placesOf(r))
+	}
+	s.shell(stackgate + " fix --preview && grep -q 'backup_days  = 7' live/dev/database/terragrunt.hcl")
+}

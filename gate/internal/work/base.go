@@ -50,6 +50,7 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 		// A root with a backend that was called before as well has lost its state, which no caller took over.
 		case !s.tree.Holds(target), modules[target.Dir] && formerModules[target.Dir]:
 			gone = append(gone, presence{Target: target, base: base})
+		case current[discover.Target{Kind: engine.Terragrunt, Dir: target.Dir}] != nil && target.Kind == engine.Root: // It is checked as that.
 		case !modules[target.Dir] && current[discover.Target{Kind: engine.Stack, Dir: target.Dir}] == nil:
 			diags = append(diags, noLongerChecked(target.Dir, "it is now ignored, excluded or called from somewhere that is not checked"))
 		case s.tree.DeclaresResources(target):

@@ -202,17 +202,20 @@ func attributeOf(name string, in tg.Input, v cty.Value, unit hcl.Range) *hcl.Att
 	if in.Expr == nil {
 		return attr
 	}
-	attr.Range, attr.NameRange = in.Expr.Range(), in.Expr.Range()
-	if in.Own {
-		attr.Expr = literals(in.Expr, v)
-	}
+	attr.Range, attr.NameRange, attr.Expr = in.Expr.Range(), in.Expr.Range(), literals(in.Expr, v, in.Own)
 	return attr
 }
 
 // literals is an expression for a value, with the parts of another that are written just so. The rest has no range.
-func literals(expr hcl.Expression, v cty.Value) hclsyntax.Expression {
+// A part that other units share has only its file, so that it is known to be in the code and no fix edits it.
+func literals(expr hcl.Expression, v cty.Value, own bool) hclsyntax.Expression {
 	if written, diags := expr.Value(nil); !diags.HasErrors() && sameJSON(written, v) {
-		return expr.(hclsyntax.Expression)
+		if own {
+			return expr.(hclsyntax.Expression)
+		}
+		if v.Type().IsPrimitiveType() {
+			return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: hcl.Range{Filename: expr.Range().Filename}}
+		}
 	}
 	object, isObject := expr.(*hclsyntax.ObjectConsExpr)
 	members := tg.Members(v)
@@ -228,7 +231,7 @@ func literals(expr hcl.Expression, v cty.Value) hclsyntax.Expression {
 			return &hclsyntax.LiteralValueExpr{Val: v}
 		}
 		delete(members, name)
-		parts.Items = append(parts.Items, hclsyntax.ObjectConsItem{KeyExpr: &hclsyntax.LiteralValueExpr{Val: key}, ValueExpr: literals(item.ValueExpr, member)})
+		parts.Items = append(parts.Items, hclsyntax.ObjectConsItem{KeyExpr: &hclsyntax.LiteralValueExpr{Val: key}, ValueExpr: literals(item.ValueExpr, member, own)})
 	}
 	return parts
 }

@@ -1,0 +1,42 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+
+	"github.com/stackgate/stackgate/internal/bench/inputs"
+)
+
+func terragruntRow(b *bench) []line {
+	const units = 50
+	const module = "variable \"days\" { type = number }\n\nresource \"terraform_data\" \"db\" {\n  input = { days = var.days }\n}\n"
+	wrapped := inputs.Tree{"modules/db/main.tf": module, "live/root.hcl": `remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_terragrunt_dir()}/terraform.tfstate" }
+}
+`}
+	plain := inputs.Tree{"modules/db/main.tf": module}
+	for i := range units {
+		wrapped[fmt.Sprintf("live/u%d/terragrunt.hcl", i)] = fmt.Sprintf(`include "root" { path = find_in_parent_folders("root.hcl") }
+terraform { source = "../../modules//db" }
+inputs = { days = %d }
+`, i)
+		plain[fmt.Sprintf("live/u%d/main.tf", i)] = fmt.Sprintf("module \"db\" {\n  source = \"../../modules/db\"\n  days   = %d\n}\n", i)
+	}
+	policy := b.write("backups", inputs.Tree{"backups.rego": `package stackgate.resource.backups
+
+deny contains sprintf("Keeps %d days.", [input.after.input.days]) if input.after.input.days < 7
+`})
+	ours := b.measure(b.gate(policy, "--preview", b.write("terragrunt/units", wrapped)))
+	theirs := b.measure(b.gate(policy, "--preview", b.write("terragrunt/roots", plain)))
+	b.same(b.answersOf(ours, units), b.answersOf(theirs, units))
+	theirs = theirs.then(b.median(func() (total cost) {
+		for i := range units {
+			total = total.then(b.once(command{args: []string{b.tool("terragrunt"), "render", "--json"}, dir: fmt.Sprint("terragrunt/units/live/u", i)}))
+		}
+		return total
+	}))
+	return []line{{"A preview of 50 Terragrunt units on one module", "`terragrunt render` of each, and a preview of 50 plain roots", ours, theirs, []ratio{cpuRatio}}}
+}
