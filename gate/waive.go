@@ -122,7 +122,11 @@ func waiveComments(ctx context.Context, in inputs, t waive.Terms) ([]settings.Wa
 	var targets []waive.Target
 	var all []result.Rule
 	for _, item := range s.Items {
-		target := waive.Target{Name: item.Dir, Dir: in.project.Abs(item.Dir), Stack: item.Kind == engine.Stack}
+		target := waive.Target{Name: item.Dir, Dir: s.ModuleOf(item), Stack: item.Kind == engine.Stack}
+		if target.Dir == "" {
+			diags = append(diags, result.Notef(nowhere, "Comments were not read", "The module of %s would have to be downloaded.", item.Dir))
+			continue
+		}
 		for _, rule := range sets[item].Rules() {
 			target.Rules = append(target.Rules, rule.Rule)
 		}

@@ -73,6 +73,11 @@ func List(u *result.PlannedUnit, showValues bool) *Listing {
 // somebody else made the plan. An action that was inferred has only the subject's.
 func valuesOf(r *result.Resource, shared masks) values {
 	v := values{before: r.Before, beforeUnknown: maskOf(r.BeforeUnknown), sensitive: shared.of(r.AfterSensitive).union(shared.of(r.BeforeSensitive))}
+	for _, secret := range r.Secrets {
+		if path, ok := parsePath(secret.Attribute); ok && path != nil {
+			v.sensitive = v.sensitive.union(maskOf([]result.Path{path}))
+		}
+	}
 	if leaves(r.Action) {
 		return v
 	}
