@@ -181,6 +181,9 @@ func record(item *work.Item, plan *result.Plan, gaps []baseline.Gap, redactor *r
 			if unit.Status != result.Errored {
 				list := changes.List(u, showValues)
 				unit.ResourceChanges, draft.Unfinished = list.Entries, append(draft.Unfinished, list.Finish)
+				if assumed := changes.Assumed(u); len(assumed.Entries) > 0 {
+					unit.Assumed, draft.Unfinished = assumed.Entries, append(draft.Unfinished, assumed.Finish)
+				}
 			}
 			draft.Units = append(draft.Units, unit)
 			for _, resource := range u.Resources {

@@ -96,6 +96,8 @@ type Resource struct {
 	MovedFrom string `json:"-"`
 	// Proposal is what a unit's list of changes is made from.
 	Proposal Proposal `json:"-"`
+	// DefaultsKnown is set for a previewed resource that has its provider's defaults.
+	DefaultsKnown bool `json:"-"`
 	// ForgetsPrior is set for a create whose old object is forgotten.
 	ForgetsPrior bool `json:"-"`
 	// MayReplace is set for a change that could be an update or a replacement.

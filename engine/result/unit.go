@@ -30,6 +30,8 @@ type Unit struct {
 	// ResourceChanges lists, by address, the resources that are not a plain no-op. It is
 	// nil for a unit that was not planned, and in a result from before it was added.
 	ResourceChanges []ResourceChange `json:"resources,omitzero"`
+	// Assumed lists the creates of a real plan from nothing that were taken to exist, since the base commit has them.
+	Assumed []ResourceChange `json:"assumed,omitempty"`
 	// Outputs lists, by name, the outputs that change.
 	Outputs []OutputChange `json:"outputs,omitempty"`
 }

@@ -95,8 +95,9 @@ func (s *Set) addUnit(reviewed *result.Unit) error {
 		entries, u.invocations = u.planned, max(u.invocations, reviewed.Changes.ActionInvocation)
 	}
 	u.real = u.real || !reviewed.Preview || reviewed.Status == result.Deferred
-	for i := range reviewed.ResourceChanges {
-		e := &reviewed.ResourceChanges[i]
+	all := append(slices.Clip(reviewed.ResourceChanges), reviewed.Assumed...)
+	for i := range all {
+		e := &all[i]
 		entry, err := s.reader.Read(e)
 		if err != nil {
 			return fmt.Errorf("the entry for %s is damaged: %w", e.Address, err)

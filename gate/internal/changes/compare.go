@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // Reviewed is an entry of an earlier result, ready to be compared with.
@@ -115,7 +114,7 @@ func (p Planned) compareWhole(r Reviewed) *Difference {
 }
 
 func (p Planned) compareAttributes(reviewed []Reviewed) *Difference {
-	attributes := rawjson.Split(p.values.after)
+	attributes := attributesOf(&p.ResourceChange, p.values.after)
 	for _, name := range compared(&p.ResourceChange, attributes) {
 		difference := unlisted(name)
 		for _, r := range reviewed {

@@ -93,7 +93,7 @@ func (d digester) store(at string, value []byte, skipped *mask) {
 // digestAttributes digests each attribute of an update on its own, so that a later plan may change fewer of
 // them, or those of several reviews. It returns what is skipped among them.
 func digestAttributes(e *result.ResourceChange, after []byte, skipped *mask) *mask {
-	attributes := rawjson.Split(after)
+	attributes := attributesOf(e, after)
 	var fields map[string]*mask
 	for _, name := range compared(e, attributes) {
 		within := skipped.field([]byte(name))
@@ -105,6 +105,17 @@ func digestAttributes(e *result.ResourceChange, after []byte, skipped *mask) *ma
 		return nil
 	}
 	return &mask{fields: fields}
+}
+
+// attributesOf splits off what compared needs of an object.
+func attributesOf(e *result.ResourceChange, after []byte) rawjson.Object {
+	attributes := rawjson.Object{}
+	for name, value := range rawjson.Members(after) {
+		if e.Importing || slices.Contains(e.Changed, string(name)) {
+			attributes[string(name)] = value
+		}
+	}
+	return attributes
 }
 
 // compared names what matters of a resource that stays: what changes, and which object is imported.

@@ -69,6 +69,20 @@ func List(u *result.PlannedUnit, showValues bool) *Listing {
 	return l
 }
 
+// Assumed lists the creates that comparing with the base has turned into updates and no-ops.
+// If the base was never applied, they are what the apply will do.
+func Assumed(u *result.PlannedUnit) *Listing {
+	var creates result.PlannedUnit
+	for _, r := range u.Resources {
+		if !u.Preview && r.Proposal.Action == result.Create && (r.Action == result.NoOp || r.Action == result.Update) {
+			create := *r
+			create.Action, create.MovedFrom, create.Before, create.BeforeUnknown = result.Create, "", nil, nil
+			creates.Resources = append(creates.Resources, &create)
+		}
+	}
+	return List(&creates, false)
+}
+
 // valuesOf takes the plan's own values, which are the same whether stackgate or
 // somebody else made the plan. An action that was inferred has only the subject's.
 func valuesOf(r *result.Resource, shared masks) values {
