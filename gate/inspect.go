@@ -23,7 +23,7 @@ func Inspect(ctx context.Context, o Options, w io.Writer) (*result.Result, error
 		if s == nil {
 			return verdict.Problems(diags...)
 		}
-		plans, draft := keepPlans(ctx, in, work.Shard(in.Shard).Take(ctx, s.Items), result.Needs{Referrers: true, DataSources: true})
+		plans, draft := keepPlans(ctx, in, work.Shard(in.Shard).Take(ctx, s.Items), result.Needs{Referrers: true, DataSources: true, Secrets: true})
 		draft.Note(diags...)
 		buffered := bufio.NewWriter(w)
 		var err error

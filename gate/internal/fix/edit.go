@@ -171,8 +171,10 @@ func (f *file) add(site *result.Site, member string) result.Edit {
 	case site.Kind == result.InObject:
 		return result.Edit{Start: site.Start + 1, End: site.Start + 1, Text: " " + indented(member, outer) + ","}
 	default: // A block on one line has room for one argument.
-		lines := strings.TrimLeft(inside+"\n\n"+member, "\n")
-		return result.Edit{Start: site.Start + 1, End: closing, Text: indented("\n"+lines, outer+"  ") + "\n" + outer}
+		if inside != "" {
+			inside = "\n" + outer + "  " + inside + "\n"
+		}
+		return result.Edit{Start: site.Start + 1, End: closing, Text: inside + indented("\n"+member, outer+"  ") + "\n" + outer}
 	}
 	_, above, end := f.line(start - 1)
 	indent, gap := outer+"  ", "\n"
