@@ -30,7 +30,7 @@ func check(ctx context.Context, in inputs) verdict.Draft {
 	in.fixes = newFinder(ctx, in, s, request(in, policies))
 	draft, used := judgeAll(ctx, in, policies, work.Shard(in.Shard).Take(ctx, s.Items), s.ModulesUsed)
 	draft.Note(diags...)
-	draft.Offer = in.fixes.Offer
+	draft.Offer = in.fixes.Offers()
 	if in.Shard.Index <= 1 {
 		draft.Add(judgeVarFiles(ctx, in, s))
 	}

@@ -254,6 +254,9 @@ func optionalAttributes(declared *config.Variable) (all []optionalAttribute) {
 
 // blockSource follows a path into a block, as far as the argument that it leaves out. The empty path is all of it.
 func (f *Frame) blockSource(block *config.Block, path, skip []string) *result.Source {
+	if len(block.Bodies) == 0 { // a stack's provider with no config block
+		return nil
+	}
 	braces := block.Bodies[0].MissingItemRange()
 	if body, native := block.Bodies[0].(*hclsyntax.Body); native {
 		braces = body.SrcRange

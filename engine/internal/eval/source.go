@@ -120,7 +120,7 @@ func (f *Frame) madeOf(exprs ...hclsyntax.Expression) *result.Source {
 
 // whole makes a constant the site of its value.
 func (f *Frame) whole(expr hcl.Expression, parts *result.Source, wanted bool) *result.Source {
-	if !wanted || len(expr.Variables()) > 0 {
+	if !wanted || len(expr.Variables()) > 0 || expr.Range().Filename == "" { // A value that was worked out elsewhere has no file.
 		return parts
 	}
 	v, diags := expr.Value(nil)

@@ -162,10 +162,28 @@ func parsePath(attribute string) (path result.Path) {
 	return path
 }
 
-// Offer gives a fix to each finding whose edit would change only the subjects that ask for it.
-func (f *Finder) Offer(findings []result.Finding, redactor *redact.Redactor) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+// Offers reads what it needs, once every plan is in. The function that it returns
+// gives a fix to each finding whose edit would change only the subjects that ask for it.
+func (f *Finder) Offers() func([]result.Finding, *redact.Redactor) {
+	if len(f.wanted) == 0 {
+		return nil
+	}
+	users, files := newUsers(f.subjects), map[string]*file{}
+	for _, w := range f.wanted {
+		if _, read := files[w.site.File]; !read {
+			files[w.site.File] = f.open(w.site.File)
+		}
+	}
+	return func(findings []result.Finding, redactor *redact.Redactor) {
+		for _, p := range f.proposals(findings) {
+			if in := files[p.site.File]; in != nil && !p.disputed && (!in.unseen || in.isOneDeployments(p.site)) && users.only(p.site, p.subjects) {
+				p.offer(in.fix(p.site, p.set), redactor)
+			}
+		}
+	}
+}
+
+func (f *Finder) proposals(findings []result.Finding) map[place]*proposal {
 	proposals := map[place]*proposal{}
 	for i := range findings {
 		finding := &findings[i]
@@ -181,28 +199,7 @@ func (f *Finder) Offer(findings []result.Finding, redactor *redact.Redactor) {
 		p.findings, p.subjects[keyOf(finding).subjectKey] = append(p.findings, finding), true
 		p.disputed, p.exists = p.disputed || p.set != finding.Set, p.exists || w.exists
 	}
-	if len(proposals) == 0 {
-		return
-	}
-	users, files := newUsers(f.subjects), map[string]*file{}
-	for _, p := range proposals {
-		name := p.site.File
-		if _, read := files[name]; !read {
-			files[name] = f.open(name)
-		}
-		in := files[name]
-		if in == nil || p.disputed || in.unseen && !in.isOneDeployments(p.site) || !users.only(p.site, p.subjects) {
-			continue
-		}
-		fix := in.fix(p.site, p.set)
-		if fix == nil || hasSecret(fix.Old, redactor) || hasSecret(fix.Text, redactor) {
-			continue
-		}
-		fix.MayReplace = p.exists
-		for _, finding := range p.findings {
-			finding.Fix = fix
-		}
-	}
+	return proposals
 }
 
 // proposal is an edit that findings ask for.
@@ -213,6 +210,16 @@ type proposal struct {
 	disputed, exists bool
 	findings         []*result.Finding
 	subjects         map[subjectKey]bool
+}
+
+func (p *proposal) offer(fix *result.Fix, redactor *redact.Redactor) {
+	if fix == nil || hasSecret(fix.Old, redactor) || hasSecret(fix.Text, redactor) {
+		return
+	}
+	fix.MayReplace = p.exists
+	for _, finding := range p.findings {
+		finding.Fix = fix
+	}
 }
 
 func (f *Finder) open(name string) *file {
