@@ -60,6 +60,21 @@ func withoutAdded(waivers []settings.Waiver, items []*work.Item) []settings.Waiv
 	return waivers
 }
 
+// loadWith is load for a target or deployment with rule blocks of its own.
+// Unlike the run's, these may turn off every rule, since other units are still judged.
+func (l *library) loadWith(ctx context.Context, policies []string, rules []settings.Rule) (*policy.Set, []result.Diagnostic) {
+	set, diags := l.withRules(rules).load(ctx, policies)
+	errs := slices.DeleteFunc(slices.Clone(diags), func(d result.Diagnostic) bool { return d.Severity != result.SeverityError })
+	if len(rules) == 0 || len(errs) != 1 || errs[0].Summary != "No policy would run" {
+		return set, diags
+	}
+	if set, diags = l.load(ctx, policies); set == nil {
+		return nil, diags
+	}
+	return &policy.Set{}, append(slices.Clone(diags), result.Warningf(rules[len(rules)-1].At, "Every rule is off",
+		"What this block applies to is planned, but no policy judges it."))
+}
+
 // withRules is the library as a target or deployment with rule blocks of its own sees it.
 func (l *library) withRules(own []settings.Rule) *library {
 	if len(own) == 0 {
@@ -86,7 +101,7 @@ func (l *library) loadOwnRules(ctx context.Context) (diags []result.Diagnostic) 
 	for _, target := range l.in.project.Settings.Targets {
 		for _, name := range append(target.Names(), "") {
 			if rules := target.In(name).Rules; len(rules) > 0 {
-				_, problems := l.withRules(rules).load(ctx, target.Policies)
+				_, problems := l.loadWith(ctx, target.Policies, rules)
 				diags = append(diags, problems...)
 			}
 		}

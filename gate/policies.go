@@ -138,7 +138,7 @@ func (l *library) loadFor(ctx context.Context, items []*work.Item) (sets map[*wo
 	}
 	sets = map[*work.Item]*policy.Set{}
 	for _, item := range items {
-		set, problems := l.withRules(item.Rules).load(ctx, item.Policies)
+		set, problems := l.loadWith(ctx, item.Policies, item.Rules)
 		if sets[item], diags = set, append(diags, problems...); set != nil {
 			needs.Referrers, needs.Document = needs.Referrers || set.Needs().Referrers, needs.Document || set.Needs().Document
 			needs.DataSources = needs.DataSources || set.Needs().DataSources

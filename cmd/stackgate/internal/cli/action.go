@@ -34,7 +34,9 @@ func (a *app) initCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Run: func(command *cobra.Command, _ []string) {
 			layout, outcome := gate.FindLayout(command.Context(), a.options.Options)
-			a.complain(outcome.Diagnostics...)
+			if outcome.Verdict == result.Error {
+				a.complain(result.Warningf(result.Position{}, "No deployments were proposed", "The settings or the directory could not be read. stackgate validate says why."))
+			}
 			created, kept, err := scaffold.Write(a.WorkDir, a.Version, layout)
 			var b strings.Builder
 			for _, name := range created {
