@@ -114,7 +114,7 @@ func readSource(in inputs, name string) source {
 	p := in.project
 	file := p.Abs(name)
 	governs := func(dir string) bool { return fspath.Within(p.Abs(dir), file) }
-	if name == p.SettingsFile() || path.Ext(name) == ".rego" && slices.ContainsFunc(p.Governing(), governs) {
+	if name == p.SettingsFile() || (path.Ext(name) == ".rego" || strings.HasSuffix(name, ".policy.hcl")) && slices.ContainsFunc(p.Governing(), governs) {
 		file = p.Trusted(name)
 	}
 	if loader := (config.Loader{Repository: p.Top()}); loader.Escapes(file) {

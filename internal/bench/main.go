@@ -28,6 +28,7 @@ var rows = []row{
 	{"native", nativeRow}, {"conftest", conftestRow}, {"limits", limitsRow}, {"large", largeRow}, {"rules", rulesRow},
 	{"unknowns", unknownsRow}, {"lookups", lookupsRow}, {"stack", stackRow}, {"preview", previewRow}, {"bare", bareRow}, {"wide", wideRow},
 	{"state", stateRow}, {"targets", targetsRow}, {"memory", memoryRow},
+	{"hcl", hclRow}, {"companions", companionsRow},
 	{"terragrunt", terragruntRow}, {"base", baseRow}, {"deployments", deploymentsRow}, {"waivers", waiversRow}, {"audit", auditRow}, {"approved", approvedRow},
 }
 

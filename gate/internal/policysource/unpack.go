@@ -125,5 +125,5 @@ func (t *tree) link(links []*tar.Header) error {
 
 // mayBePolicy reports whether a name could be that of a policy, its data or a folder of them.
 func mayBePolicy(name string) bool {
-	return slices.Contains([]string{"", ".rego", ".hcl", ".json", ".yaml", ".yml", ".manifest"}, path.Ext(name))
+	return slices.Contains([]string{"", ".rego", ".hcl", ".sentinel", ".json", ".yaml", ".yml", ".manifest"}, path.Ext(name))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -67,6 +68,8 @@ type group struct {
 	shape *jsonast.Shape
 	// indexed is set if the input needs reach.Index.
 	indexed bool
+	// tracked is the program for previews, which is nil if it does not compile.
+	tracked func() *sandbox.Program
 }
 
 // check is one document whose members are findings.
@@ -140,7 +143,7 @@ func (g *group) compile(ctx context.Context, lib *library) []result.Diagnostic {
 	if program == nil {
 		return diags
 	}
-	g.program = program
+	g.program, g.tracked = program, sync.OnceValue(func() *sandbox.Program { return g.compileTracked(context.WithoutCancel(ctx), lib) })
 	diags = append(diags, g.dropMisfits()...)
 
 	var documents []ast.Ref

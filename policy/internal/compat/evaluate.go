@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
@@ -24,7 +23,9 @@ type evaluation struct {
 	finder *mention.Finder
 	// earlier is the plan before this change, once it has been needed.
 	earlier *plan
-	diags   []result.Diagnostic
+	// gaps are what a preview does not know of plan, once they have been needed.
+	gaps  *gaps
+	diags []result.Diagnostic
 }
 
 // Evaluate runs every rule on one unit of a deployment. It sets Existing, and
@@ -50,6 +51,7 @@ func (e *evaluation) judge(ctx context.Context) (findings []result.Finding, err 
 		return nil, errors.New("its standard plan lists none of its changes")
 	}
 	var all []finding
+	var open []doubted
 	for _, g := range e.groups {
 		surroundings, err := e.surroundings(g.tool, e.run)
 		if err != nil {
@@ -67,9 +69,9 @@ func (e *evaluation) judge(ctx context.Context) (findings []result.Finding, err 
 		}
 		e.ruleOutNamesakes(ctx, g, surroundings, found)
 		e.markExisting(ctx, g, surroundings, found)
-		all = append(all, found...)
+		all, open = append(all, found...), append(open, e.undecided(ctx, g, surroundings)...)
 	}
-	return append(merged(all), e.undecided()...), nil
+	return append(merged(all), e.oneForEachFamily(open)...), nil
 }
 
 // answer is what one check gave.
@@ -145,40 +147,6 @@ func (e *evaluation) warnOf(failures []topdown.Error) {
 				"%s. As in the tool that it was written for, the expression is undefined, so its rule may have missed something.", failure.Message))
 		}
 	}
-}
-
-// undecided makes one finding for each package of a unit whose plan is
-// provisional, under the name of its strongest rule.
-func (e *evaluation) undecided() []result.Finding {
-	state := "previewed"
-	if e.unit.Status == result.Deferred {
-		state = "deferred"
-	} else if !e.unit.Preview {
-		return nil
-	}
-	strength := func(c *check) int {
-		return slices.Index([]result.Level{result.Advisory, result.Overridable, result.Mandatory}, c.Level)
-	}
-	var families []string
-	strongest := map[string]*check{}
-	for _, g := range e.groups {
-		for _, c := range g.checks {
-			first := strongest[c.family]
-			if first == nil {
-				families = append(families, c.family)
-			}
-			if first == nil || strength(c) > strength(first) {
-				strongest[c.family] = c
-			}
-		}
-	}
-	var findings []result.Finding
-	for _, family := range families {
-		findings = append(findings, e.finding(strongest[family], result.OutcomeUnknown, e.unitPosition(), fmt.Sprintf(
-			"This unit is %s, and the policies of %s cannot tell an unknown value from one that is not set, so their silence proves little.",
-			state, family)))
-	}
-	return findings
 }
 
 func (e *evaluation) unitPosition() result.Position {

@@ -42,21 +42,27 @@ func (p plan) changes() *ast.Array {
 	return ast.NewArray()
 }
 
-// input puts the plan where the group's tool has it.
+// input is the tool's, with the index that the group's rules use.
 func (g *group) input(p plan, surroundings ast.Object) *ast.Term {
+	input := g.tool.input(p, surroundings).Value.(ast.Object)
+	if g.indexed {
+		input.Insert(reach.Index(p.changes()))
+	}
+	return ast.NewTerm(input)
+}
+
+// input puts the plan where the tool has it.
+func (t *tool) input(p plan, surroundings ast.Object) *ast.Term {
 	shown := ast.NewObject()
 	p.Foreach(func(key, value *ast.Term) {
-		if g.tool.shows(string(key.Value.(ast.String))) {
+		if t.shows(string(key.Value.(ast.String))) {
 			shown.Insert(key, value)
 		}
 	})
 	input := shown
-	if g.tool.planKey != "" {
+	if t.planKey != "" {
 		input = surroundings.Copy()
-		input.Insert(ast.StringTerm(g.tool.planKey), ast.NewTerm(shown))
-	}
-	if g.indexed {
-		input.Insert(reach.Index(p.changes()))
+		input.Insert(ast.StringTerm(t.planKey), ast.NewTerm(shown))
 	}
 	return ast.NewTerm(input)
 }

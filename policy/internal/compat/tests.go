@@ -86,14 +86,15 @@ func (lib *library) setOf(f *source.File) policySet {
 	return policySet{manifest: lib.home[f]}
 }
 
-// groupBy keeps the order of the files.
-func groupBy[K comparable](files []*source.File, key func(*source.File) K) (groups [][]*source.File) {
-	place := map[K]int{}
-	for _, f := range files {
-		if _, seen := place[key(f)]; !seen {
-			place[key(f)], groups = len(groups), append(groups, nil)
+// groupBy keeps the order of the items.
+func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	positions := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := positions[k]; !seen {
+			positions[k], groups = len(groups), append(groups, nil)
 		}
-		groups[place[key(f)]] = append(groups[place[key(f)]], f)
+		groups[positions[k]] = append(groups[positions[k]], item)
 	}
 	return groups
 }

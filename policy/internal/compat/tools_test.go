@@ -93,7 +93,7 @@ func TestEveryToolInOneFolder(t *testing.T) {
 	)
 }
 
-func TestProvisionalUnitIsUndecidedOncePerPackage(t *testing.T) {
+func TestDeferredUnitIsUndecidedOncePerPackage(t *testing.T) {
 	config := configure(t, mainFile+`warn contains "no" if input.errored
 violation contains "no" if input.errored
 -- policy/a.rego --
@@ -103,12 +103,50 @@ warn contains "no" if false
 package spacelift
 deny contains "no" if false
 `, Config{})
-	previewed, deferred := scenarioUnit(t), scenarioUnit(t)
-	previewed.Preview, deferred.Status = true, result.Deferred
-	for _, unit := range []*result.PlannedUnit{previewed, deferred} {
-		expect(t, config, unit, func(f result.Finding) string { return f.Rule + " " + string(f.Outcome) },
-			"main.violation unknown", "spacelift.deny unknown")
+	deferred := scenarioUnit(t)
+	deferred.Status = result.Deferred
+	expect(t, config, deferred, func(f result.Finding) string { return f.Rule + " " + string(f.Outcome) },
+		"main.violation unknown", "spacelift.deny unknown")
+}
+
+func TestPreviewIsUndecidedOnlyForWhatReadsAnUnknown(t *testing.T) {
+	const changes = "some rc in input.resource_changes; "
+	for body, undecided := range map[string]bool{
+		changes + `rc.change.after.input.size > 100`:                                      false,
+		changes + `rc.type == "aws_instance"; rc.change.after.id == "x"`:                  false,
+		changes + `rc.name == "big"; rc.change.after.id == "x"`:                           false,
+		changes + `rc.name == "fresh"; rc.change.after.id == "x"`:                         true,
+		changes + `rc.type == "terraform_data"; rc.change.after.output.size > 100`:        true,
+		changes + `walk(rc.change.after, [_, "x"])`:                                       true,
+		`input.planned_values.root_module.resources[_].values.input.size > 100`:           false,
+		`input.planned_values.root_module.child_modules[_].resources[_].values.id == "x"`: true,
+		`input.variables.stage.value == "prod"`:                                           false,
+	} {
+		unit := scenarioUnit(t)
+		unit.Preview = true
+		var want []string
+		if undecided {
+			want = []string{"main.deny unknown"}
+		}
+		t.Run(body, func(t *testing.T) {
+			config := configure(t, mainFile+`deny contains "no" if { `+body+" }\n", Config{})
+			expect(t, config, unit, func(f result.Finding) string { return f.Rule + " " + string(f.Outcome) }, want...)
+		})
 	}
+}
+
+func TestPreviewFollowsAnArrayOfMessages(t *testing.T) {
+	config := configure(t, `-- policy/policies.hcl --
+policy "ids" { query = "data.p.ids" }
+policy "queues" { query = "data.p.queues" }
+-- policy/p.rego --
+package p
+ids := ["no" | some rc in input.plan.resource_changes; rc.change.after.id == "x"]
+queues := ["no" | some rc in input.plan.resource_changes; rc.type == "aws_sqs_queue"; rc.change.after.id == "x"]
+`, Config{})
+	unit := scenarioUnit(t)
+	unit.Preview = true
+	expect(t, config, unit, func(f result.Finding) string { return f.Rule + " " + f.File }, "ids disk.tf")
 }
 
 func TestTurnOff(t *testing.T) {

@@ -45,13 +45,14 @@ func (j *judge) resourceBefore(p *Policy, u *unit, r *result.Resource, now answe
 // excusesUpdate reports whether --allow-touched applies: the policy saw the
 // resource before, and nothing that it can read of it has changed.
 func (j *judge) excusesUpdate(p *Policy, u *unit, r *result.Resource, now answer) bool {
-	if !j.set.config.AllowTouched || r.Action != result.Update || r.MayReplace || r.Importing ||
-		!p.sees(result.NoOp) || p.uses.operation || p.uses.meta && r.MovedFrom != "" || now.read&(readChanged|readOutside) != 0 {
+	if !j.set.config.AllowTouched || r.Former == nil || !p.sees(result.NoOp) && !p.sees(result.Create) ||
+		p.uses.operation || p.uses.meta && r.Former.Module != r.Module || now.read&(readChanged|readOutside) != 0 {
 		return false
 	}
-	before, after := u.before(r), u.after(r)
+	before := &object{owner: &owner{}, root: part{value: r.Former.After, unknown: r.Former.Unknown}}
+	after := u.after(r)
 	for _, path := range p.uses.paths {
-		was, is := valueAt(before.value(withNulls), path), valueAt(after.value(withNulls), path)
+		was, is := valueAt(before.value(withoutNulls), path), valueAt(after.value(withoutNulls), path)
 		if !is.IsWhollyKnown() || !is.RawEquals(was) {
 			return false
 		}

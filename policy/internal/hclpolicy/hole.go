@@ -111,17 +111,19 @@ func (h *hole) identifies() *result.Resource {
 	return nil
 }
 
-// value has all that is known of the hole.
+// value is unknown, and has the known parts if it is a text.
 func (h *hole) value() cty.Value {
 	switch {
 	case h.filledIn && len(h.path) == 1 && h.path[0] == "id":
 		return h.fromPartial(&result.Partial{Kind: result.Text, Pieces: []result.Piece{{Hole: &result.Hole{NotEmpty: true}}}})
 	case h.filledIn && len(h.path) == 1 && h.path[0] == "arn":
 		return h.fromPartial(&result.Partial{Kind: result.Text, Pieces: []result.Piece{{Text: "arn:"}, {Hole: &result.Hole{NotEmpty: true}}}})
-	case h.filledIn || h.owner.tracer == nil:
-		return h.fromPartial(nil)
+	case !h.filledIn && h.owner.tracer != nil:
+		if p := h.owner.tracer.Known(h.path); p != nil && p.Kind == result.Text {
+			return h.fromPartial(p)
+		}
 	}
-	return h.fromPartial(h.owner.tracer.Known(h.path))
+	return h.fromPartial(nil)
 }
 
 func (h *hole) fromPartial(p *result.Partial) cty.Value {

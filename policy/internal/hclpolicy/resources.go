@@ -3,7 +3,6 @@ package hclpolicy
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -62,7 +61,8 @@ func isWholeIdentifier(v cty.Value) bool {
 		return true
 	}
 	text := h.partial.Pieces
-	return len(text) == 1 || strings.HasPrefix(text[0].Text, "arn:") && !slices.ContainsFunc(text[1:], func(p result.Piece) bool { return strings.HasSuffix(p.Text, "*") })
+	// Of IAM's ARNs more is known than their start.
+	return len(text) == 1 || text[0].Text == "arn:" && (len(text) == 2 || text[2].Text == ":iam::")
 }
 
 // targetsOf lists the resources that an attribute points at. A new id or arn points at its own.
@@ -73,6 +73,7 @@ func (s *scope) targetsOf(m *member, attribute string, value cty.Value) []*resul
 	return s.targets[link{m.resource, attribute}]
 }
 
+// compare also returns a value that has the marks of what a doubt rests on.
 func (e *evaluator) compare(m *member, w wanted) (match, cty.Value) {
 	got, found := m.attrs.attribute(w.attribute, e.mode)
 	if !found {
@@ -89,6 +90,10 @@ func (e *evaluator) compare(m *member, w wanted) (match, cty.Value) {
 			return matches, same
 		}
 		return differs, same
+	}
+	// A value that could be anything leaves every resource in doubt, so this one is no cause of it.
+	if w.identified == nil && !w.value.IsKnown() {
+		return inDoubt, w.value
 	}
 	return w.byReference(got, e.scope.targetsOf(m, w.attribute, got)), same
 }
