@@ -29,7 +29,7 @@ func (s *Set) Needs() result.Needs {
 	for _, l := range s.languages {
 		needs := l.Needs()
 		all.Referrers, all.Document = all.Referrers || needs.Referrers, all.Document || needs.Document
-		all.DataSources = all.DataSources || needs.DataSources
+		all.DataSources, all.Secrets = all.DataSources || needs.DataSources, all.Secrets || needs.Secrets
 	}
 	return all
 }

@@ -245,17 +245,19 @@ func NewSet(box *sandbox.Sandbox, policies []*Policy) *Set {
 	return &Set{box: box, policies: policies}
 }
 
-// NeedsReferrers reports whether any policy can read them.
-func (s *Set) NeedsReferrers() bool {
-	return slices.ContainsFunc(s.policies, func(p *Policy) bool {
-		return p.Kind == resourceKind && p.shape.Field("referrers") != nil ||
-			p.Kind == deploymentKind && p.shape.Field("resources").Element().Field("referrers") != nil
-	})
-}
-
 // Needs says which costly parts of the subjects a policy can read.
-func (s *Set) Needs() result.Needs {
-	return result.Needs{Referrers: s.NeedsReferrers(), DataSources: slices.ContainsFunc(s.policies, func(p *Policy) bool {
-		return p.Kind == deploymentKind && p.shape.Field("data_sources") != nil
-	})}
+func (s *Set) Needs() (needs result.Needs) {
+	for _, p := range s.policies {
+		var resource *jsonast.Shape
+		switch p.Kind {
+		case resourceKind:
+			resource = p.shape
+		case deploymentKind:
+			resource = p.shape.Field("resources").Element()
+			needs.DataSources = needs.DataSources || p.shape.Field("data_sources") != nil
+		}
+		needs.Referrers = needs.Referrers || resource.Field("referrers") != nil
+		needs.Secrets = needs.Secrets || resource.Field("secrets") != nil
+	}
+	return needs
 }

@@ -145,7 +145,7 @@ func otherwise(options, earlier []option) []option {
 func (e *Evaluator) settle(options []option, defined bool) []option {
 	if i := slices.IndexFunc(options, func(o option) bool { return o.maybe == nil }); i >= 0 {
 		for _, o := range options {
-			if equal(o.value, options[i].value) == no {
+			if !o.value.alike(options[i].value) && equal(o.value, options[i].value) == no {
 				e.fail(o.maybe)
 			}
 		}
@@ -154,7 +154,7 @@ func (e *Evaluator) settle(options []option, defined bool) []option {
 	var values []Value
 	var merged []option
 	for _, o := range options {
-		if i := slices.IndexFunc(values, func(v Value) bool { return equal(v, o.value) == yes }); i >= 0 {
+		if i := slices.IndexFunc(values, o.value.alike); i >= 0 {
 			merged[i].maybe = join(merged[i].maybe, o.maybe)
 		} else {
 			values, merged = append(values, o.value), append(merged, o)

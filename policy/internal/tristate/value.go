@@ -172,30 +172,32 @@ func disjoint(a, b Value) bool {
 	return aHigh < bLow || bHigh < aLow
 }
 
-// equalCollections takes two of one kind.
+// equalCollections takes two of one kind. It compares no pair of entries twice if it can help it, since they nest.
 func equalCollections(a, b Value) truth {
-	size := equal(a.size(), b.size())
-	if size == no || lacksEntryOf(a, b) || lacksEntryOf(b, a) {
-		return no
-	}
+	t := equal(a.size(), b.size())
+	compared := map[string]bool{}
 	for e := range b.all {
-		if size != yes || !e.sure() || a.holdsEntry(e.key, e.value) != yes {
-			return perhaps(reasons(a.refined(), b.refined()))
+		switch {
+		case t == no:
+			return no
+		case !e.sure():
+			t = t.and(perhaps(e.maybe))
+		default:
+			t = t.and(a.holdsEntry(e.key, e.value))
+			if e.key.isKnown() {
+				compared[e.key.term.String()] = true
+			}
 		}
 	}
-	if size != yes {
-		return perhaps(reasons(a, b))
+	if t.maybe == nil || a.alike(b) {
+		return t
 	}
-	return yes
-}
-
-func lacksEntryOf(a, b Value) bool {
-	for e := range b.all {
-		if e.sure() && a.holdsEntry(e.key, e.value) == no {
-			return true
+	for e := range a.all {
+		if e.sure() && (!e.key.isKnown() || !compared[e.key.term.String()]) && b.holdsEntry(e.key, e.value) == no {
+			return no
 		}
 	}
-	return false
+	return t
 }
 
 // Placeholder stands for an unknown value in a message.
