@@ -3,15 +3,12 @@ package settings
 import (
 	"bytes"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
@@ -25,29 +22,19 @@ func AppendWaivers(path, name string, waivers []Waiver) []result.Diagnostic {
 	refuse := func(err error) []result.Diagnostic {
 		return []result.Diagnostic{result.Errorf(result.Position{File: name}, "Cannot write the settings", "%s is unchanged: %v.", name, err)}
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	raw, err := os.ReadFile(path)
+	old, err := text.ReadFile(path, hclfile.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return refuse(err)
 	}
-	old, err := io.ReadAll(text.Reader(bytes.NewReader(raw)))
-	if err != nil {
-		return refuse(err)
+	whole := slices.Concat(old, continuation(old, waiverBlocks(waivers)))
+	// Half of what can be read, since UTF-16 takes twice the room.
+	if len(whole) > hclfile.MaxSize/2 {
+		return refuse(errors.New("with these waivers it would be past the limit of 4 MiB. Waive fewer findings with --rule, or write waivers with * by hand"))
 	}
-	added := continuation(old, waiverBlocks(waivers))
-	if added, err = encodedLike(raw, added); err != nil {
-		return refuse(err)
-	}
-	if raw = append(raw, added...); len(raw) > hclfile.MaxSize {
-		return refuse(errors.New("with these waivers it would be past the limit of 8 MiB. Waive fewer findings with --rule, or write waivers with * by hand"))
-	}
-	whole, _ := io.ReadAll(text.Reader(bytes.NewReader(raw))) // Both parts are known to decode.
 	if loaded, diags := decode(hclfile.ParseBytes(whole, name)); loaded == nil {
 		return append(refuse(errors.New("with these waivers it would not load")), diags...)
 	}
-	if err := text.WriteFile(path, func(w io.Writer) error { _, err := w.Write(raw); return err }); err != nil {
+	if err := text.Rewrite(path, whole); err != nil {
 		return refuse(err)
 	}
 	return nil
@@ -88,13 +75,4 @@ func continuation(old, blocks []byte) []byte {
 		return bytes.ReplaceAll(blocks, []byte("\n"), []byte("\r\n"))
 	}
 	return blocks
-}
-
-func encodedLike(raw, added []byte) ([]byte, error) {
-	for mark, order := range map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian} {
-		if bytes.HasPrefix(raw, []byte(mark)) {
-			return unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes(added)
-		}
-	}
-	return added, nil
 }

@@ -92,8 +92,8 @@ func TestAppendWaiversKeepsTheFile(t *testing.T) {
 
 func TestAppendWaiversWritesNothingPastTheLimit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), DefaultFile)
-	diags := AppendWaivers(path, DefaultFile, []Waiver{{Rule: "r", Address: "a.b", Reason: strings.Repeat("x", 8<<20)}})
-	if _, err := os.Stat(path); err == nil || len(diags) != 1 || !strings.Contains(diags[0].Detail, "8 MiB") {
+	diags := AppendWaivers(path, DefaultFile, []Waiver{{Rule: "r", Address: "a.b", Reason: strings.Repeat("x", 4<<20)}})
+	if _, err := os.Stat(path); err == nil || len(diags) != 1 || !strings.Contains(diags[0].Detail, "4 MiB") {
 		t.Errorf("got %v, and %v for the file", diags, err)
 	}
 }
