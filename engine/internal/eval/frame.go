@@ -9,6 +9,7 @@ import (
 	"maps"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
@@ -38,6 +39,8 @@ type Resolver interface {
 type Frame struct {
 	resolver Resolver
 	bound    map[string]binding
+	// hoisted is nil in a stack, whose values change while it is planned.
+	hoisted *hoisted
 }
 
 type binding struct {
@@ -60,7 +63,7 @@ func (f *Frame) with(name string, b binding) *Frame {
 	bound := make(map[string]binding, len(f.bound)+1)
 	maps.Copy(bound, f.bound)
 	bound[name] = b
-	return &Frame{resolver: f.resolver, bound: bound}
+	return &Frame{resolver: f.resolver, bound: bound, hoisted: f.hoisted}
 }
 
 // With binds a name to a value that is not traced.
@@ -89,6 +92,12 @@ func (f *Frame) Value(expr hcl.Expression) cty.Value {
 
 // Evaluate is Value with the reasons for an error.
 func (f *Frame) Evaluate(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
+	if node, ok := f.hoists(expr); ok {
+		expr = f.hoist(node)
+	}
+	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok {
+		return literal.Val, nil
+	}
 	ctx, diags := f.context(expr)
 	if !diags.HasErrors() {
 		v, more := expr.Value(ctx)

@@ -59,6 +59,7 @@ type Scope struct {
 	flows            map[string]*Flow
 	sources          map[string]*result.Source
 	forEach          map[string]*Placed
+	hoisted          *hoisted
 }
 
 // New returns the scope of the unit's root module.
@@ -84,7 +85,7 @@ func newScope(unit *Unit, tree *config.Tree, parent *Scope, key address.Key) *Sc
 	return &Scope{
 		Tree: tree, Parent: parent, unit: unit, key: key, children: map[address.Step]*Scope{},
 		instances: map[string][]*planjson.Change{}, values: map[string]cty.Value{}, flows: map[string]*Flow{},
-		partials: map[string]cty.Value{}, sources: map[string]*result.Source{}, forEach: map[string]*Placed{},
+		partials: map[string]cty.Value{}, sources: map[string]*result.Source{}, forEach: map[string]*Placed{}, hoisted: newHoisted(),
 	}
 }
 
@@ -119,7 +120,7 @@ func (s *Scope) child(call string, key address.Key) *Scope {
 }
 
 // Frame is the place outside any repeated block.
-func (s *Scope) Frame() *Frame { return NewFrame(s) }
+func (s *Scope) Frame() *Frame { return &Frame{resolver: s, hoisted: s.hoisted} }
 
 // Call is the frame of the module block that this instance comes from.
 func (s *Scope) Call() *Frame {

@@ -15,9 +15,7 @@ import (
 // splatItem binds the element that a splat is at. No variable can have this name.
 const splatItem = "*"
 
-// Trace follows an expression back to what its value is made of. What merely
-// chooses, such as a key or a condition, is not among the flow's sources.
-func (f *Frame) Trace(expr hcl.Expression) *Flow {
+func (f *Frame) trace(expr hcl.Expression) *Flow {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return nil

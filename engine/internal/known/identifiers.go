@@ -47,7 +47,7 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}}}
 		return &result.Partial{Kind: result.Text, Pieces: slices.DeleteFunc(pieces, func(p result.Piece) bool { return p == result.Piece{} })}
 	}
-	if p := identityARN(address, resourceType, attribute, names); p != nil {
+	if p := cmp.Or(identityARN(address, resourceType, attribute, names), shaped(address, resourceType, attribute)); p != nil {
 		return p
 	}
 	isAWS := strings.HasPrefix(resourceType, "aws_")
@@ -73,6 +73,51 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 	}
 }
 
+// shapes gives the form of attributes. Each % stands for text that is not empty, and has no slash or colon.
+// A key holds for a resource and a data source, unless it starts with one of those words.
+var shapes = map[string]string{
+	"resource.aws_lambda_function.arn": "arn:%:lambda:%:%:function:%",
+
+	"azurerm_client_config.subscription_id": "%",
+	"azurerm_client_config.tenant_id":       "%",
+	"azurerm_resource_group.id":             "/subscriptions/%/resourceGroups/%",
+	"azurerm_subscription.subscription_id":  "%",
+	"data.azurerm_subscription.id":          "/subscriptions/%",
+
+	"google_compute_default_service_account.email":  "%-compute@developer.gserviceaccount.com",
+	"google_compute_default_service_account.member": "serviceAccount:%-compute@developer.gserviceaccount.com",
+	"resource.google_service_account.email":         "%.iam.gserviceaccount.com",
+	"resource.google_service_account.member":        "serviceAccount:%.iam.gserviceaccount.com",
+}
+
+func isDataSource(address, resourceType string) bool {
+	return strings.Contains("."+address, ".data."+resourceType+".")
+}
+
+func shaped(address, resourceType, attribute string) *result.Partial {
+	name, mode := resourceType+"."+attribute, "resource."
+	if isDataSource(address, resourceType) {
+		mode = "data."
+	}
+	shape := cmp.Or(shapes[name], shapes[mode+name])
+	if shape == "" {
+		return nil
+	}
+	p := &result.Partial{Kind: result.Text}
+	for i, text := range strings.Split(shape, "%") {
+		if i > 0 {
+			p.Pieces = append(p.Pieces, result.Piece{Hole: &result.Hole{NotEmpty: true, Lacks: plain + "/:", WaitsFor: []string{address}}})
+		}
+		if text != "" {
+			p.Pieces = append(p.Pieces, result.Piece{Text: text})
+		}
+	}
+	return p
+}
+
+// adminPolicies are AWS's own, in every account. A second policy of such a name would make a search for it fail.
+var adminPolicies = []string{"AdministratorAccess", "IAMFullAccess", "PowerUserAccess"}
+
 // iamKinds gives what an IAM object's ARN calls it, and the argument that it ends with.
 var iamKinds = map[string][2]string{
 	"aws_iam_group": {"group", "name"}, "aws_iam_instance_profile": {"instance-profile", "name"}, "aws_iam_policy": {"policy", "name"},
@@ -89,13 +134,15 @@ func identityARN(address, resourceType, attribute string, names func() map[strin
 	hole := func(notEmpty bool, lacks string) result.Piece {
 		return result.Piece{Hole: &result.Hole{NotEmpty: notEmpty, Lacks: lacks, WaitsFor: []string{address}}}
 	}
-	found := strings.Contains("."+address, ".data."+resourceType+".")
+	found := isDataSource(address, resourceType)
 	account, rest := hole(true, notInNumbers), []result.Piece{{Text: ":" + kind[0] + "/"}, hole(true, notInARN(names()))}
 	if found {
 		account = hole(true, plain+":/")
 	}
 	switch name, known := stringOf(orDefault(cmp.Or(names()[kind[1]], null), "")); {
 	case !known || name == "":
+	case found && kind[0] == "policy" && slices.Contains(adminPolicies, name) && names()["path_prefix"] == nil:
+		account, rest = result.Piece{Text: "aws"}, []result.Piece{{Text: ":policy/" + name}}
 	case kind[1] == "url":
 		rest = []result.Piece{{Text: ":oidc-provider/" + strings.TrimPrefix(name, "https://")}}
 	case !found || kind[0] == "policy":
