@@ -352,3 +352,14 @@ func TestTerragruntExample(t *testing.T) {
 	}
 	s.shell(stackgate + " fix --preview && grep -q 'backup_days  = 7' live/dev/database/terragrunt.hcl")
 }
+
+func TestTerragruntRendersUnitsTogether(t *testing.T) {
+	s := terragruntBox(t, unitFile("a", "inputs = { v = 1 }"), unitFile("b", "inputs = { v = 2 }"),
+		unitFile("refused", "inputs = { v = 3 }\ngenerate \"x\" { path = \"x.tf\" }"))
+	s.judged(2, "check --preview", "a: 1", "b: 2", "refused: Terragrunt cannot render the unit")
+	logged := s.start(stackgate, "check", "--preview", "--log-level", "debug")
+	_ = logged.Wait()
+	if runs := strings.Count(logged.said(), "program=terragrunt"); runs != 2 {
+		t.Errorf("Terragrunt ran %d times, want once for all and once for the unit that it refuses", runs)
+	}
+}

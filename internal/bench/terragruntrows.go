@@ -32,11 +32,17 @@ deny contains sprintf("Keeps %d days.", [input.after.input.days]) if input.after
 	ours := b.measure(b.gate(policy, "--preview", b.write("terragrunt/units", wrapped)))
 	theirs := b.measure(b.gate(policy, "--preview", b.write("terragrunt/roots", plain)))
 	b.same(b.answersOf(ours, units), b.answersOf(theirs, units))
-	theirs = theirs.then(b.median(func() (total cost) {
+	render := []string{b.tool("terragrunt"), "render", "--json"}
+	each := b.median(func() (total cost) {
 		for i := range units {
-			total = total.then(b.once(command{args: []string{b.tool("terragrunt"), "render", "--json"}, dir: fmt.Sprint("terragrunt/units/live/u", i)}))
+			total = total.then(b.once(command{args: render, dir: fmt.Sprint("terragrunt/units/live/u", i)}))
 		}
 		return total
-	}))
-	return []line{{"A preview of 50 Terragrunt units on one module", "`terragrunt render` of each, and a preview of 50 plain roots", ours, theirs, []ratio{cpuRatio}}}
+	})
+	all := b.measure(command{args: append(render, "--all"), dir: "terragrunt/units/live"})
+	const work, roots = "A preview of 50 Terragrunt units on one module", ", and a preview of 50 plain roots"
+	return []line{
+		{work, "`terragrunt render` in each" + roots, ours, theirs.then(each), []ratio{cpuRatio}},
+		{work, "one `terragrunt render --all`" + roots, ours, theirs.then(all), []ratio{cpuRatio}},
+	}
 }

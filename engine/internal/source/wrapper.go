@@ -59,7 +59,8 @@ func (t *Target) Download(ctx context.Context, into, source, version string, at 
 
 // Dependencies is an engine.Dependencies.
 type Dependencies struct {
-	Find func(dir string) (unit *Target, planned bool)
+	Find  func(dir string) (unit *Target, planned bool)
+	Units []string
 	// Memo holds what the units of one run share.
 	Memo *sync.Map
 }

@@ -25,7 +25,7 @@ func (s *Selection) linkUnits(r Request) {
 		}
 		if item.Head != nil {
 			item.Head.Target.Dependencies = head
-			planned[item.Dir] = item.Head.Target
+			planned[item.Dir], head.Units = item.Head.Target, append(head.Units, item.Dir)
 		}
 		if item.Base == nil {
 			continue
@@ -38,6 +38,6 @@ func (s *Selection) linkUnits(r Request) {
 				return unit, false
 			}}
 		}
-		item.Base.Target.Dependencies = base
+		item.Base.Target.Dependencies, base.Units = base, append(base.Units, item.Dir)
 	}
 }

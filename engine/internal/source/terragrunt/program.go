@@ -44,38 +44,61 @@ func findProgram(t *source.Target) (string, source.Diagnostics) {
 // lastError is the end of Terragrunt's log. What comes before quotes the files, and with them values.
 var lastError = regexp.MustCompile(`(?s)^(.*\n)?ERRO\S* +`)
 
-// render writes files, which are keyed by absolute path, to a new tree. It renders the unit in dir.
-func (p program) render(ctx context.Context, files map[string][]byte, dir string) (cty.Value, error) {
-	top, err := os.MkdirTemp(p.temp, "render-")
-	if err != nil {
-		return cty.NilVal, err
-	}
-	defer os.RemoveAll(top)
+// tree is what Terragrunt is given of one unit: its directory, and files that are keyed by absolute path.
+type tree struct {
+	dir   string
+	files map[string][]byte
+}
+
+func copyOf(u *tg.Unit) tree { return tree{u.Dir, u.Copy(literal)} }
+
+// writeBelow returns the unit's directory there.
+func (t tree) writeBelow(top string) (string, error) {
 	place := func(path string) string { return filepath.Join(top, path[len(filepath.VolumeName(path)):]) }
-	for path, content := range files {
+	for path, content := range t.files {
 		if err := writeFile(place(path), content); err != nil {
-			return cty.NilVal, err
+			return "", err
 		}
 	}
+	return place(t.dir), nil
+}
+
+func (p program) command(top string, args ...string) process.Command {
 	// Terragrunt's own variables could make it create a bucket, read other files or start a program.
 	env := slices.DeleteFunc(terraform.Scrub(p.env), func(entry string) bool {
 		return strings.HasPrefix(entry, "TG_") || strings.HasPrefix(entry, "TERRAGRUNT_")
 	})
 	// Rendering needs no Terraform, and asking one for its version would double the cost.
 	env = append(env, "TG_TF_PATH="+filepath.Join(top, "no-terraform"), "TG_NO_COLOR=true", "TG_LOG_FORMAT=bare", "TG_LOG_LEVEL=error")
-	out, err := process.Command{
-		Path: p.path, Args: []string{"render", "--json", "--working-dir", place(dir)}, Dir: p.dir, Env: append(env, process.TempEnv(top)...),
-	}.Output(ctx)
+	return process.Command{Path: p.path, Args: append([]string{"render", "--json"}, args...), Dir: p.dir, Env: append(env, process.TempEnv(top)...)}
+}
+
+func (p program) render(ctx context.Context, unit tree) (cty.Value, error) {
+	top, err := os.MkdirTemp(p.temp, "render-")
+	if err != nil {
+		return cty.NilVal, err
+	}
+	defer os.RemoveAll(top)
+	dir, err := unit.writeBelow(top)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	out, err := p.command(top, "--working-dir", dir).Output(ctx)
 	if exit, ok := errors.AsType[*process.ExitError](err); ok && exit.Stderr != "" {
 		return cty.NilVal, errors.New(strings.ReplaceAll(lastError.ReplaceAllString(exit.Stderr, ""), top, ""))
 	} else if err != nil {
 		return cty.NilVal, err
 	}
-	var rendered ctyjson.SimpleJSONValue
-	if rendered.UnmarshalJSON(out) != nil || tg.Members(rendered.Value)["inputs"] == cty.NilVal {
-		return cty.NilVal, fmt.Errorf("%s render --json gave no configuration; name Terragrunt 1.0 or later with --terragrunt", filepath.Base(p.path))
+	if rendered, ok := decode(out); ok {
+		return rendered, nil
 	}
-	return rendered.Value, nil
+	return cty.NilVal, fmt.Errorf("%s render --json gave no configuration; name Terragrunt 1.0 or later with --terragrunt", filepath.Base(p.path))
+}
+
+func decode(rendered []byte) (v cty.Value, ok bool) {
+	var decoded ctyjson.SimpleJSONValue
+	err := decoded.UnmarshalJSON(rendered)
+	return decoded.Value, err == nil && tg.Members(decoded.Value)["terraform_binary"] != cty.NilVal
 }
 
 func writeFile(path string, content []byte) error {
@@ -90,7 +113,7 @@ var callFailed = regexp.MustCompile(`(?s)^.*Call to function "\w+" failed: (erro
 // call has Terragrunt evaluate one of its functions.
 func (p program) call(ctx context.Context, expression string) (cty.Value, error) {
 	dir := string(filepath.Separator)
-	rendered, err := p.render(ctx, map[string][]byte{filepath.Join(dir, tg.UnitFile): []byte("inputs = { answer = " + expression + " }\n")}, dir)
+	rendered, err := p.render(ctx, tree{dir, map[string][]byte{filepath.Join(dir, tg.UnitFile): []byte("inputs = { answer = " + expression + " }\n")}})
 	if err != nil {
 		return cty.NilVal, errors.New(strings.Trim(callFailed.ReplaceAllString(err.Error(), ""), " \n."))
 	}
@@ -105,7 +128,7 @@ var position = regexp.MustCompile(`(\S+\.hcl):(\d+),[\d,-]+: `)
 
 // render replaces the unit's inputs and settings by Terragrunt's, wherever it had all that they need.
 func (u *unit) render(ctx context.Context) source.Diagnostics {
-	rendered, err := u.program.render(ctx, u.Copy(literal), u.Dir)
+	rendered, err := u.renderOwn(ctx)
 	if err != nil {
 		at := hclfile.Position(u.At)
 		if cited := position.FindStringSubmatch(err.Error()); cited != nil {
