@@ -244,7 +244,7 @@ func TestNeeds(t *testing.T) {
 	}{
 		{one("resource", `deny contains "no" if input.after.x`), result.Needs{}},
 		{one("resource", "deny contains \"no\" if f(input)\nf(r) if r.referrers[_]"), result.Needs{Referrers: true}},
-		{one("resource", `deny contains json.marshal(input)`), result.Needs{Referrers: true}},
+		{one("resource", `deny contains json.marshal(input)`), result.Needs{Referrers: true, Secrets: true}},
 		{one("deployment", `deny contains "no" if input.resources[_].referrers[_]`), result.Needs{Referrers: true}},
 		{files{"policy/p.rego": "package main\ndeny contains \"no\" if input.resource_changes"}, result.Needs{Document: true}},
 	} {

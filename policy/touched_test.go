@@ -32,6 +32,7 @@ func TestAllowTouched(t *testing.T) {
 				options.AllowTouched = allow
 				r := updated(before, after)
 				r.Secrets = []result.WrittenSecret{{Attribute: "password", Kind: "password"}}
+				r.Former.Secrets = r.Secrets
 				if findings := evaluate(t, load(t, options), deployment(r)); len(findings) != 1 || findings[0].Existing != (want && allow) {
 					t.Errorf("%s, allowed %t: got %+v", body, allow, findings)
 				}

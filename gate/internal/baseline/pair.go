@@ -176,7 +176,7 @@ func priorOf(r, old *result.Resource) *result.Resource {
 	prior := *r
 	prior.Address, prior.Module, prior.Name, prior.Index = old.Address, old.Module, old.Name, old.Index
 	prior.Provider, prior.Referrers, prior.ReferrersUnknown = old.Provider, old.Referrers, old.ReferrersUnknown
-	prior.Lifecycle, prior.Provisioners = old.Lifecycle, old.Provisioners
+	prior.Lifecycle, prior.Provisioners, prior.Secrets = old.Lifecycle, old.Provisioners, old.Secrets
 	prior.Context, prior.Prior, prior.Former = old.Context, nil, nil
 	return &prior
 }

@@ -201,7 +201,7 @@ func (g *gaps) deployment(d *result.Deployment, in result.DeploymentInput, shape
 	if s := shape.Field("data_sources").Element(); s != nil {
 		for i, source := range in.DataSources {
 			at := []any{"data_sources", i}
-			g.attributes(at, s.Field("config"), "config", unknowns{paths: source.Unknown}, source.Address)
+			g.attributes(at, s.Field("config"), "config", unknowns{paths: source.Unknown, tracer: source.Tracer}, source.Address)
 			if g.keys(at, s, "address", source.Address, source.Address); knownTexts(source.Address) != nil {
 				g.add(at, tristate.AnyNumber, "the number of instances", source.Address)
 			}

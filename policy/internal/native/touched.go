@@ -19,7 +19,7 @@ func (j *judge) excused(p *Policy, r *result.Resource, now answer) answer {
 	}
 	former := *r.Former
 	former.Action, former.Before, former.BeforeUnknown = r.Action, r.Before, r.BeforeUnknown
-	former.Secrets = slices.DeleteFunc(slices.Clone(r.Secrets), func(s result.WrittenSecret) bool {
+	former.Secrets = slices.DeleteFunc(slices.Clone(former.Secrets), func(s result.WrittenSecret) bool {
 		name, _, _ := strings.Cut(strings.ReplaceAll(s.Attribute, "[", "."), ".")
 		was := rawjson.Get(former.After, name)
 		return was == nil || !bytes.Equal(was, rawjson.Get(r.After, name))
