@@ -38,7 +38,7 @@ func notForAudit(o Options) (diags []result.Diagnostic) {
 }
 
 var drift = result.Rule{
-	Name: "drift", Level: result.Advisory, Title: "Changed outside Terraform",
+	Name: verdict.Drift, Level: result.Advisory, Title: "Changed outside Terraform",
 	Description: "What exists differs from what the state last recorded.",
 	Fix:         "Apply the configuration to undo the change. To keep it, write it into the configuration, and apply that.",
 }

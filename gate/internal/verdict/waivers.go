@@ -55,13 +55,16 @@ func (d *Draft) waive(now time.Time, redactor *redact.Redactor) (unused []result
 		}
 	}
 	for _, w := range inForce {
-		if !used[w] && d.Checked != nil && d.Checked(w) {
+		if !used[w] && d.Checked != nil && d.Checked(w) && (d.Audit || w.Rule != Drift) {
 			unused = append(unused, result.Warningf(w.At, "Waiver is unused",
 				"No finding of %s matches %s. Remove the waiver, or correct its rule and address.", w.Rule, subject(w)))
 		}
 	}
 	return unused
 }
+
+// Drift names the rule that only an audit runs.
+const Drift = "drift"
 
 const namesLimit = 500
 

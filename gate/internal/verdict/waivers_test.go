@@ -36,3 +36,12 @@ func TestAWaiverCannotTestAGuessAtASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnAuditCallsAWaiverOfDriftUnused(t *testing.T) {
+	for audit, want := range map[bool]int{false: 0, true: 1} {
+		d := Draft{Audit: audit, Checked: func(*settings.Waiver) bool { return true }, Waivers: []settings.Waiver{{Rule: Drift, Address: "a.b", Expires: today.AddDate(1, 0, 0)}}}
+		if diags := Seal(d, Terms{Now: today}, redact.New(&result.Secrets{})).Diagnostics; len(diags) != want {
+			t.Errorf("audit %t: got %+v", audit, diags)
+		}
+	}
+}
