@@ -333,6 +333,17 @@ func TestRegoLibrariesAsTheyAreLaidOut(t *testing.T) {
 	}
 }
 
+func TestAPolicyThatDoesNotCompileFailsOnlyItsOwnTests(t *testing.T) {
+	report, diags := policy.Test(t.Context(), files{
+		"policy/a.rego": "package spacelift\ndeny contains nothing(1)", "policy/a_test.rego": "package spacelift_test\ntest_a if data.spacelift.deny",
+		"policy/b.rego": "package spacelift\ntrack := true", "policy/b_test.rego": "package spacelift_test\ntest_b if data.spacelift.track",
+	}.options(t), policy.TestOptions{})
+	if report == nil || len(report.Tests) != 2 || report.Tests[0].Status != policy.TestErrored || report.Tests[1].Status != policy.TestPassed {
+		t.Fatalf("got %+v\n%s", report, describe(diags))
+	}
+	mustContain(t, report.Tests[0].Message, "policy/a.rego:2", "undefined function nothing")
+}
+
 func TestSpaceliftPoliciesOfOtherTypesAreNamed(t *testing.T) {
 	set, diags := policy.Load(t.Context(), files{
 		"policy/login.rego": "package spacelift\ndeny if not input.session.member",

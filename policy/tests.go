@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +50,11 @@ func Test(ctx context.Context, options Options, test TestOptions) (*TestReport, 
 	for _, g := range groups {
 		diags = append(diags, r.group(ctx, g)...)
 	}
+	// One policy of a library that does not compile fails its own tests, and hides no others.
+	if len(r.report.Tests) == 0 {
+		diags = append(diags, r.uncompiled...)
+	}
+	r.report.Tests = append(r.report.Tests, r.broken...)
 	diags = append(diags, r.mocks(ctx, mocks)...)
 	if len(r.report.Tests) == 0 && !test.AllowNone && !result.HasErrors(diags) {
 		diags = append(diags, result.Errorf(result.Position{}, "No test would run", "A test is a rule whose name begins with test_, or a mock in a .policytest.hcl file, and none was found or chosen."))
@@ -67,6 +73,9 @@ type testRun struct {
 	filter *regexp.Regexp
 	cover  *cover.Cover
 	report TestReport
+	// broken has the tests of the policies that are compiled apart and do not compile, and uncompiled why.
+	broken     []TestResult
+	uncompiled []result.Diagnostic
 
 	// A test that had to be left behind may still print.
 	mu     sync.Mutex
@@ -103,6 +112,16 @@ func (r *testRun) group(ctx context.Context, g compat.TestGroup) []result.Diagno
 	if program == nil && g.Wider != nil {
 		g.Files, g.Wider = g.Wider, nil
 		return r.group(ctx, g)
+	}
+	if program == nil && g.Apart && len(diags) > 0 {
+		why := fmt.Sprintf("%s:%d: %s: %s", diags[0].File, diags[0].Line, diags[0].Summary, diags[0].Detail)
+		for _, t := range tests {
+			if r.filter.MatchString(t.Package + "." + t.Name) {
+				r.broken = append(r.broken, TestResult{Package: t.Package, Name: t.Name, File: t.At.File, Line: t.At.Line, Status: TestErrored, Message: why})
+			}
+		}
+		r.uncompiled = append(r.uncompiled, diags...)
+		return nil
 	}
 	if program == nil {
 		return diags

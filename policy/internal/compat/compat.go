@@ -66,8 +66,9 @@ type group struct {
 	reach   *reach.Reach
 	// shape is what the checks read of a plan.
 	shape *jsonast.Shape
-	// indexed is set if the input needs reach.Index.
+	// indexed is set if the input needs a reach.Index, with these sieves.
 	indexed bool
+	sieves  []*reach.Sieve
 	// tracked is the program for previews, which is nil if it does not compile.
 	tracked func() *sandbox.Program
 }
@@ -110,7 +111,7 @@ func Load(ctx context.Context, config Config) (*Set, []result.Diagnostic) {
 	}
 	// This comes last: whatever analyses the rules must see their loops as they were written.
 	for _, g := range s.groups {
-		g.indexed = g.reach.IndexByType(g.tool.inputRef(resourceChanges))
+		g.sieves, g.indexed = g.reach.IndexByType(reads.New(g.program.Compiler), g.tool.inputRef(resourceChanges))
 	}
 	return s, diags
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/policy/internal/compat/mention"
+	"github.com/stackgate/stackgate/policy/internal/compat/reach"
 	"github.com/stackgate/stackgate/policy/internal/sandbox"
 	"github.com/stackgate/stackgate/policy/internal/source"
 )
@@ -58,7 +59,7 @@ func (e *evaluation) judge(ctx context.Context) (findings []result.Finding, err 
 			return merged(all), err
 		}
 		e.diags = append(e.diags, g.missingFacts(surroundings)...)
-		answers, failures := e.ask(ctx, g, g.checks, g.input(e.plan, surroundings))
+		answers, failures := e.ask(ctx, g, g.checks, e.plan, surroundings)
 		if ctx.Err() != nil {
 			return merged(all), context.Cause(ctx)
 		}
@@ -83,7 +84,8 @@ type answer struct {
 
 // ask runs checks on one input. They share one cache, so a helper is evaluated once.
 // It also returns the built-ins that failed.
-func (e *evaluation) ask(ctx context.Context, g *group, checks []*check, input *ast.Term) (answers []answer, failures []topdown.Error) {
+func (e *evaluation) ask(ctx context.Context, g *group, checks []*check, p plan, surroundings ast.Object) (answers []answer, failures []topdown.Error) {
+	input, failures := e.indexedInput(ctx, g, p, surroundings)
 	cache := topdown.NewVirtualCache()
 	for _, c := range checks {
 		var got sandbox.Answer
@@ -107,6 +109,43 @@ func (e *evaluation) ask(ctx context.Context, g *group, checks []*check, input *
 		failures = append(failures, got.BuiltinErrors...)
 	}
 	return answers, failures
+}
+
+// indexedInput is the tool's input, with the index that the group's rules use. It also returns the
+// built-ins that failed in a sieve. A sieve that does not finish leaves its rule to go through every change.
+func (e *evaluation) indexedInput(ctx context.Context, g *group, p plan, surroundings ast.Object) (_ *ast.Term, failures []topdown.Error) {
+	if !g.indexed {
+		return g.tool.input(p, surroundings), nil
+	}
+	index := reach.NewIndex(p.changes(), g.sieves)
+	build := func() *ast.Term {
+		input := g.tool.input(p, surroundings)
+		input.Value.(ast.Object).Insert(index.Entry())
+		return input
+	}
+	input := build()
+	if !index.Sampled() {
+		return input, nil
+	}
+	answers := make([]sandbox.Answer, len(g.sieves))
+	err := e.config.Sandbox.Watch(ctx, len(e.unit.Resources), func(w *sandbox.Watch) (err error) {
+		cache := topdown.NewVirtualCache()
+		for n, s := range g.sieves {
+			if answers[n], err = g.program.Collect(s.Key, s.Body).EvalShared(w, input, cache); err != nil {
+				break
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return input, nil
+	}
+	for n := range g.sieves {
+		passed, _ := answers[n].Value.(ast.Set)
+		index.Passed(n, passed)
+		failures = append(failures, answers[n].BuiltinErrors...)
+	}
+	return build(), failures
 }
 
 func (c *check) eval(w *sandbox.Watch, input *ast.Term, cache topdown.VirtualCache) (sandbox.Answer, error) {

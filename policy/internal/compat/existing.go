@@ -33,7 +33,7 @@ func (e *evaluation) markExisting(ctx context.Context, g *group, surroundings as
 		}
 		e.earlier = &earlier
 	}
-	before := e.askAgain(ctx, g, candidates, g.input(*e.earlier, surroundings))
+	before := e.askAgain(ctx, g, candidates, *e.earlier, surroundings)
 	for _, f := range candidates {
 		f.Existing = before[f.check] != nil && before[f.check].Contains(f.member)
 	}
@@ -48,8 +48,8 @@ func where(found []finding, wanted func(*finding) bool) (chosen []*finding) {
 	return chosen
 }
 
-// askAgain puts another input before the checks of some findings. One that fails has no answer.
-func (e *evaluation) askAgain(ctx context.Context, g *group, found []*finding, input *ast.Term) map[*check]ast.Set {
+// askAgain puts another plan before the checks of some findings. One that fails has no answer.
+func (e *evaluation) askAgain(ctx context.Context, g *group, found []*finding, p plan, surroundings ast.Object) map[*check]ast.Set {
 	var checks []*check
 	for _, f := range found {
 		if !slices.Contains(checks, f.check) {
@@ -57,7 +57,7 @@ func (e *evaluation) askAgain(ctx context.Context, g *group, found []*finding, i
 		}
 	}
 	members := map[*check]ast.Set{}
-	answers, _ := e.ask(ctx, g, checks, input)
+	answers, _ := e.ask(ctx, g, checks, p, surroundings)
 	for _, a := range answers {
 		if a.err == nil {
 			members[a.check] = ast.NewSet(a.members...)

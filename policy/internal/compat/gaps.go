@@ -103,7 +103,7 @@ func (g *gaps) resource(entry, values []any, name string, change []byte) {
 	}
 	at := slices.Concat(entry, values)
 	// The provider may have a default for an argument that a preview leaves null.
-	nulls := r != nil && r.Provider != nil
+	nulls := r != nil && r.Provider != nil && !r.DefaultsKnown
 	unknownParts(rawjson.Get(change, "after"), rawjson.Get(change, "after_unknown"), nulls, g.shape.At(at), nil, func(path result.Path) {
 		cause := name
 		if len(path) > 0 {

@@ -26,7 +26,7 @@ func (e *evaluation) ruleOutNamesakes(ctx context.Context, g *group, surrounding
 	}
 	others := slices.DeleteFunc(elements(e.plan.changes()), func(entry *ast.Term) bool { return named[field(entry, "address").Value] })
 	without := plan{with(e.plan.Object, map[string]*ast.Term{resourceChanges: ast.ArrayTerm(others...)})}
-	still := e.askAgain(ctx, g, doubtful, g.input(without, surroundings))
+	still := e.askAgain(ctx, g, doubtful, without, surroundings)
 	// One that counts or measures would go too, and leave another that names the namesake alone.
 	repeated := map[*check]map[string]bool{}
 	for c, members := range still {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/stackgate/stackgate/policy/internal/compat/reach"
 	"github.com/stackgate/stackgate/policy/internal/jsonast"
 )
 
@@ -40,15 +39,6 @@ func (p plan) changes() *ast.Array {
 		return changes
 	}
 	return ast.NewArray()
-}
-
-// input is the tool's, with the index that the group's rules use.
-func (g *group) input(p plan, surroundings ast.Object) *ast.Term {
-	input := g.tool.input(p, surroundings).Value.(ast.Object)
-	if g.indexed {
-		input.Insert(reach.Index(p.changes()))
-	}
-	return ast.NewTerm(input)
 }
 
 // input puts the plan where the tool has it.

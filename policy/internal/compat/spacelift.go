@@ -49,7 +49,7 @@ func (lib *library) spaceliftGroups(diags *[]result.Diagnostic) []*group {
 	return groups
 }
 
-// isAboutPeople reports a login, access or task policy. Those have a deny too, and read the session instead of a plan.
+// isAboutPeople reports a login, access or task policy. Those have a deny too, and read what a plan policy is not given.
 func isAboutPeople(f *source.File) bool {
 	reads := map[ast.Value]bool{}
 	ast.WalkRefs(f.Module, func(ref ast.Ref) bool {
@@ -60,7 +60,7 @@ func isAboutPeople(f *source.File) bool {
 		}
 		return false
 	})
-	return reads[ast.String("session")] && !reads[ast.String(spacelift.planKey)]
+	return (reads[ast.String("session")] || reads[ast.String("stack")] || reads[ast.String("request")]) && !reads[ast.String(spacelift.planKey)]
 }
 
 // withSpaceliftHelpers adds the helpers that the files do not define themselves.

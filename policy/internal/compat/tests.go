@@ -23,8 +23,10 @@ type TestGroup struct {
 	Own []*source.File
 	// Files are Own and all that they need. Wider, if set, is for when those do not compile.
 	Files, Wider []*source.File
-	Builtins     map[string]*topdown.Builtin
-	Sandbox      *sandbox.Sandbox
+	// Apart is set for one policy with its tests, which the other groups do without.
+	Apart    bool
+	Builtins map[string]*topdown.Builtin
+	Sandbox  *sandbox.Sandbox
 }
 
 // TestGroups sorts the files into groups. As in `conftest verify`, namespaces play no part.
@@ -33,6 +35,7 @@ func TestGroups(config Config) ([]TestGroup, []result.Diagnostic) {
 	lib.adoptTests()
 	mocks, problems := lib.readMocks()
 	var groups []TestGroup
+	alone := func(f *source.File) bool { return lib.owner[f] == spacelift || lib.owner[f] == scalr }
 	add := func(own, files, wider []*source.File) {
 		box := lib.sandbox
 		// A test file comes after its policy.
@@ -42,10 +45,9 @@ func TestGroups(config Config) ([]TestGroup, []result.Diagnostic) {
 			}
 		}
 		if len(own) > 0 {
-			groups = append(groups, TestGroup{Own: own, Files: files, Wider: wider, Builtins: lib.builtins, Sandbox: box})
+			groups = append(groups, TestGroup{Own: own, Files: files, Wider: wider, Apart: box != lib.sandbox || alone(own[0]), Builtins: lib.builtins, Sandbox: box})
 		}
 	}
-	alone := func(f *source.File) bool { return lib.owner[f] == spacelift || lib.owner[f] == scalr }
 	for _, own := range pairTests(lib.where(alone)) {
 		if lib.owner[own[0]] == spacelift {
 			add(own, lib.withSpaceliftHelpers(own), nil)

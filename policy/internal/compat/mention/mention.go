@@ -27,11 +27,13 @@ type Mention struct {
 	Resources []*result.Resource
 }
 
-// Finder looks for the resources of one unit.
+// Finder looks for the resources of one unit. It is not safe for concurrent use.
 type Finder struct {
-	exact   map[string][]*result.Resource
-	loose   func() map[string][]*result.Resource
-	endings func() map[string][]Mention
+	exact map[string][]*result.Resource
+	loose func() map[string][]*result.Resource
+	// nested holds the resources that have a module or a key, and endings what has been made of each list.
+	nested  func() map[namesake][]*result.Resource
+	endings map[namesake]map[string][]Mention
 }
 
 // NewFinder indexes a unit's resources.
@@ -45,7 +47,8 @@ func NewFinder(resources []*result.Resource) *Finder {
 		}
 	}
 	f.loose = sync.OnceValue(func() map[string][]*result.Resource { return looseNames(resources) })
-	f.endings = sync.OnceValue(func() map[string][]Mention { return endings(resources) })
+	f.nested = sync.OnceValue(func() map[namesake][]*result.Resource { return nested(resources) })
+	f.endings = map[namesake]map[string][]Mention{}
 	return f
 }
 
@@ -69,15 +72,55 @@ func looseNames(resources []*result.Resource) map[string][]*result.Resource {
 	return names
 }
 
+// namesake is what a shortened address keeps of the whole: its type and name, and one step with a key if it has any.
+type namesake struct {
+	resourceType, name string
+	keyed              address.Step
+}
+
+func namesakesOf(path address.Address) []namesake {
+	all := []namesake{{resourceType: path.Last().Type, name: path.Last().Name}}
+	for i, step := range path {
+		if step.Key != (address.Key{}) && !slices.Contains(path[:i], step) {
+			all = append(all, namesake{all[0].resourceType, all[0].name, step})
+		}
+	}
+	return all
+}
+
+func nested(resources []*result.Resource) map[namesake][]*result.Resource {
+	lists := map[namesake][]*result.Resource{}
+	for _, r := range resources {
+		if r.Module == "" && !strings.HasSuffix(r.Address, "]") {
+			continue
+		}
+		path, _ := address.Parse(r.Address)
+		for _, key := range namesakesOf(path) {
+			lists[key] = append(lists[key], r)
+		}
+	}
+	return lists
+}
+
+// endingIn spells out the addresses of only those resources that could end in the name.
+func (f *Finder) endingIn(name string) []Mention {
+	path, err := address.Parse(name)
+	if err != nil || len(path) == 0 {
+		return nil
+	}
+	key := slices.MinFunc(namesakesOf(path), func(a, b namesake) int { return len(f.nested()[a]) - len(f.nested()[b]) })
+	if f.endings[key] == nil {
+		f.endings[key] = endings(f.nested()[key])
+	}
+	return f.endings[key][name]
+}
+
 // endings holds, for each way to shorten an address by leaving out modules or
 // keys, the blocks that it fits.
 func endings(resources []*result.Resource) map[string][]Mention {
 	type place struct{ name, block string }
 	names, places := map[string][]Mention{}, map[place]int{}
 	for _, r := range resources {
-		if r.Module == "" && !strings.HasSuffix(r.Address, "]") {
-			continue
-		}
 		path, _ := address.Parse(r.Address)
 		block := path.Static().String()
 		for ; len(path) > 0; path = path[1:] {
@@ -113,7 +156,7 @@ func (f *Finder) Namesakes(text string) []Mention {
 		if f.exact[word] == nil {
 			name, _ = split(word)
 		}
-		for _, m := range f.endings()[name] {
+		for _, m := range f.endingIn(name) {
 			if m.Address != named.Address {
 				found = append(found, m)
 			}

@@ -2,6 +2,8 @@ package reach
 
 import (
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/stackgate/stackgate/policy/internal/reads"
 )
 
 // indexKey is where the input holds the index. It is there only when no rule
@@ -20,12 +22,15 @@ var typeKey = ast.StringTerm("type")
 // stays, and each change keeps its position as its key, so the answers are the same.
 //
 // changes is the reference to resource_changes. If IndexByType returns true,
-// the input needs the entry that Index makes.
-func (r *Reach) IndexByType(changes ast.Ref) bool {
+// the input needs the entry of an Index with those sieves.
+func (r *Reach) IndexByType(analyzer *reads.Analyzer, changes ast.Ref) (sieves []*Sieve, rewritten bool) {
 	if r.swapsInput || r.CanRead(indexKey) {
-		return false
+		return nil, false
 	}
-	rewritten := false
+	sieves = r.sieves(analyzer, changes)
+	for n, s := range sieves {
+		s.loop.Value, rewritten = ast.Ref{ast.InputRootDocument, ast.StringTerm(indexKey), sievedKey, ast.InternedTerm(n), s.Key}, true
+	}
 	for rule := range r.rules {
 		ast.WalkBodies(rule, func(body ast.Body) bool {
 			for i, expr := range body {
@@ -42,7 +47,7 @@ func (r *Reach) IndexByType(changes ast.Ref) bool {
 			return false
 		})
 	}
-	return rewritten
+	return sieves, rewritten
 }
 
 // loopOver matches member = changes[key].
@@ -93,21 +98,4 @@ func unification(expr *ast.Expr) (ref, other *ast.Term) {
 func isVar(term *ast.Term) bool {
 	_, ok := term.Value.(ast.Var)
 	return ok
-}
-
-// Index makes the input's entry for rules that IndexByType rewrote.
-func Index(changes *ast.Array) (key, value *ast.Term) {
-	byType := map[ast.String][][2]*ast.Term{}
-	for i := range changes.Len() {
-		if field := changes.Elem(i).Get(typeKey); field != nil {
-			if name, ok := field.Value.(ast.String); ok {
-				byType[name] = append(byType[name], ast.Item(ast.InternedTerm(i), changes.Elem(i)))
-			}
-		}
-	}
-	index := ast.NewObject()
-	for name, members := range byType {
-		index.Insert(ast.NewTerm(name), ast.ObjectTerm(members...))
-	}
-	return ast.StringTerm(indexKey), ast.NewTerm(index)
 }
