@@ -141,7 +141,7 @@ func (l *library) loadFor(ctx context.Context, items []*work.Item) (sets map[*wo
 		set, problems := l.loadWith(ctx, item.Policies, item.Rules)
 		if sets[item], diags = set, append(diags, problems...); set != nil {
 			needs.Referrers, needs.Document = needs.Referrers || set.Needs().Referrers, needs.Document || set.Needs().Document
-			needs.DataSources = needs.DataSources || set.Needs().DataSources
+			needs.DataSources, needs.Secrets = needs.DataSources || set.Needs().DataSources, needs.Secrets || set.Needs().Secrets
 		}
 	}
 	return sets, needs, diags
