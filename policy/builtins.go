@@ -76,7 +76,7 @@ func (l *builtinRego) Configure(settings map[string]RuleSetting) []result.Diagno
 
 func (l *builtinRego) Needs() (needs result.Needs) {
 	for _, entry := range l.index {
-		needs.Referrers = needs.Referrers || entry.Needs.Referrers
+		needs.Referrers, needs.Secrets = needs.Referrers || entry.Needs.Referrers, needs.Secrets || entry.Needs.Secrets
 	}
 	return needs
 }

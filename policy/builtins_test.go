@@ -54,7 +54,7 @@ func indexEntry(t *testing.T, box *sandbox.Sandbox, p *native.Policy) indexedRul
 	l := nativeRego{box: box, policies: []*native.Policy{p}}
 	l.Configure(nil)
 	entry := indexedRule{Rule: l.Rules()[0], Needs: l.Needs()}
-	if entry.Needs != (result.Needs{Referrers: entry.Needs.Referrers}) {
+	if entry.Needs != (result.Needs{Referrers: entry.Needs.Referrers, Secrets: entry.Needs.Secrets}) {
 		t.Errorf("%s needs %+v, which builtinRego.Needs does not pass on", p.Name, entry.Needs)
 	}
 	if cloud, _, _ := strings.Cut(p.Name, "_"); len(entry.Rule.Types) == 0 && !slices.Contains([]string{"google", "module", "provider", "resource"}, cloud) {

@@ -55,8 +55,8 @@ Google Cloud always encrypts what it stores.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
 - **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
   ´ec2:RunInstances´ in another pass, and so does a chain of roles. A firewall rule is reported although one of higher priority denies the same.
-- **Near misses.** A public range smaller than a ´/8´ passes, as do UDP, a database on an unusual port, and a grant on
-  ´role/app-*´ that happens to include its holder.
+- **Near misses.** A public range smaller than a ´/8´ passes, as does a database on an unusual port, or ´iam:PassRole´ on
+  ´role/app-*´ when one of those roles is an administrator.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
 - **Helm charts.** The rules read a release's values and address, and not the chart's templates.

@@ -50,7 +50,7 @@ func TestEveryRuleHasFixtures(t *testing.T) {
 	}
 	for _, r := range readRules(t) {
 		// A preview deletes nothing unless it is told to, and would download a module, so these have tests in Rego.
-		if strings.HasSuffix(r.Name, "_data_not_deleted") || r.Name == "module_source_pinned" || r.Name == "resource_credentials_not_in_code" {
+		if strings.HasSuffix(r.Name, "_data_not_deleted") || r.Name == "module_source_pinned" {
 			continue
 		}
 		wants := func(outcome string) bool {

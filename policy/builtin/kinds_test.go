@@ -25,7 +25,7 @@ var kinds = []kind{
 	{
 		name: "Open to every account", rules: "aws_resource_policy_not_public aws_iam_role_trust_restricted aws_service_access_has_source " +
 			"aws_lambda_not_public aws_s3_acl_private aws_s3_access_block_complete aws_snapshot_not_public azure_storage_container_private " +
-			"azure_registry_private google_iam_not_public google_identity_pool_restricted kubernetes_bindings_name_subjects",
+			"azure_images_private azure_registry_private google_iam_not_public google_identity_pool_restricted kubernetes_bindings_name_subjects",
 		arguments: `^aws\S* (\S*\.)?(policy|access_polic(y|ies)|\w*policy_document|resource_policy|assume_role_policy|acl|shared_accounts|block_public_acls|allowed_principals)$` +
 			`|^azurerm\S* (container_access_type|anonymous_pull_enabled)$|^google\S* (members?|policy_data|entity|role_entity|\w+_acl|(access\.)?(special_group|iam_member))$` +
 			`|^kubernetes\S* role_ref$`,
@@ -33,7 +33,6 @@ var kinds = []kind{
 			`^aws_(iam_\w*policy|iot_policy) policy|^aws_iam_role inline_policy`:   "It is an identity's policy, which has no principal.",
 			`^aws_transfer_(access|user) `:                                         "A session policy can only take away.",
 			`^aws_vpc_endpoint(_policy)? `:                                         "It filters what leaves a VPC, and grants nothing.",
-			`^aws_ecrpublic_repository_policy `:                                    "The repository is public by design.",
 			`^aws_odb_network `:                                                    "It is the policy of a VPC endpoint.",
 			`^aws_(ecr_lifecycle|opensearchserverless_\w+|\w+data_protection)_pol`: notIAM,
 			`^aws_(cloudwatch_log_(account|index)_policy|networkmanager_\w+) `:     notIAM,
@@ -76,7 +75,7 @@ var kinds = []kind{
 	},
 	{
 		name: "No sign-in", rules: "aws_sign_in_required aws_lambda_url_authenticated azure_sign_in_required azure_aks_rbac azure_linux_vm_no_password " +
-			"google_sign_in_required google_redis_auth google_gke_no_legacy_abac",
+			"google_sign_in_required google_redis_auth google_gke_no_legacy_abac helm_release_sign_in",
 		arguments: `^aws\S* (\S*\.)?(allow_unauthenticated_identities|unauthenticated|anonymous_auth_enabled|no_password_required|authentication_mode\.type)$` +
 			`|^aws\S* (authorization|authorization_type)$|^azurerm\S* (\S*\.)?(authentication_enabled|anonymous_connections_enabled|disable_password_authentication)$` +
 			`|^google\S* (auth_enabled|authorization_mode|invoker_iam_disabled)$`,

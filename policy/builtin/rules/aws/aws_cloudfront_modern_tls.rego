@@ -12,7 +12,7 @@ package stackgate.resource.aws_cloudfront_modern_tls
 
 deny contains {
 	"msg": "Viewers may use TLS 1.0 or 1.1. Set minimum_protocol_version = \"TLSv1.2_2021\".",
-	"attribute": "viewer_certificate.minimum_protocol_version", "set": "TLSv1.2_2021",
+	"attribute": "viewer_certificate[0].minimum_protocol_version", "set": "TLSv1.2_2021",
 } if {
 	input.type in {"aws_cloudfront_distribution", "aws_cloudfront_multitenant_distribution"}
 	some certificate in input.after.viewer_certificate

@@ -51,6 +51,15 @@ deny contains {"msg": "FTP sends passwords in the clear. Use SFTP or FTPS.", "at
 	"FTP" in input.after.protocols
 }
 
+deny contains {
+	"msg": "Traffic is not encrypted. Set EnableInTransitEncryption to true.",
+	"attribute": "configuration",
+} if {
+	input.type == "aws_emr_security_configuration"
+	json.is_valid(input.after.configuration)
+	json.unmarshal(input.after.configuration).EncryptionConfiguration.EnableInTransitEncryption == false
+}
+
 warn contains {
 	"msg": "CloudFront reaches an origin over HTTP. Set origin_protocol_policy = \"https-only\".",
 	"attribute": "origin",
@@ -71,7 +80,7 @@ warn contains {
 
 warn contains {
 	"msg": "Traffic between the nodes is not encrypted. Set enabled = true.",
-	"attribute": "node_to_node_encryption.enabled",
+	"attribute": "node_to_node_encryption[0].enabled",
 	"set": true,
 } if {
 	input.type in {"aws_elasticsearch_domain", "aws_opensearch_domain"}

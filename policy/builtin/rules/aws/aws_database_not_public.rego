@@ -32,9 +32,20 @@ deny contains {
 
 deny contains {
 	"msg": "The brokers have public addresses. Set type = \"DISABLED\" in public_access.",
-	"attribute": "broker_node_group_info.connectivity_info.public_access.type",
+	"attribute": "broker_node_group_info[0].connectivity_info[0].public_access[0].type",
 	"set": "DISABLED",
 } if {
 	input.type == "aws_msk_cluster"
 	input.after.broker_node_group_info[0].connectivity_info[0].public_access[0].type == "SERVICE_PROVIDED_EIPS"
+}
+
+warn contains {
+	"msg": "The collection can be reached from the internet. List SourceVPCEs instead of AllowFromPublic.",
+	"attribute": "policy",
+} if {
+	input.type == "aws_opensearchserverless_security_policy"
+	input.after.type == "network"
+	json.is_valid(input.after.policy)
+	some access in json.unmarshal(input.after.policy)
+	access.AllowFromPublic == true
 }

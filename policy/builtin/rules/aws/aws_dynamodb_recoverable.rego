@@ -10,7 +10,7 @@ package stackgate.resource.aws_dynamodb_recoverable
 
 deny contains {
 	"msg": "Point-in-time recovery is off. Set enabled = true.",
-	"attribute": "point_in_time_recovery.enabled", "set": true,
+	"attribute": "point_in_time_recovery[0].enabled", "set": true,
 } if {
 	input.type == "aws_dynamodb_table"
 	not input.after.point_in_time_recovery[0].enabled

@@ -18,8 +18,7 @@ deny contains {
 } if {
 	argument := attachments[input.type]
 	some arn in iam.listed(input.after[argument])
-	some name in ["AdministratorAccess", "IAMFullAccess"]
-	endswith(arn, concat("", [":iam::aws:policy/", name]))
+	regex.match(`^arn:[^:]*:iam::aws:policy/(AdministratorAccess|IAMFullAccess)$`, arn)
 }
 
 warn contains {
@@ -28,7 +27,7 @@ warn contains {
 } if {
 	argument := attachments[input.type]
 	some arn in iam.listed(input.after[argument])
-	endswith(arn, ":iam::aws:policy/PowerUserAccess")
+	regex.match(`^arn:[^:]*:iam::aws:policy/PowerUserAccess$`, arn)
 }
 
 attachments := {

@@ -1,8 +1,9 @@
 # METADATA
 # title: IAM policies do not let their holder gain more
 # description: >-
-#   Whoever may edit or attach any policy, make credentials for any user, assume any role, pass any role to code of
-#   their own, or change any running workload can become an administrator without ever being given `*`.
+#   Whoever may edit or attach any policy or their own, make credentials for any user, assume any role, pass any role
+#   to code of their own, or change any running workload can become an administrator without ever being given `*`.
+#   Editing the policies of other, named identities is a warning.
 # custom:
 #   level: overridable
 #   severity: high
@@ -20,8 +21,36 @@ deny contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	routes := escalation.routes(document)
+	routes := escalation.routes
 	count(routes) > 0
-	not iam.administers(document)
+	not administrator
+}
+
+warn contains {
+	"msg": "The holder can give any rights to the identities that this names. Require a permissions boundary.",
+	"attribute": argument,
+} if {
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	some statement in iam.allows(document)
+	count(iam.usable(document, statement, escalation.edits)) > 0
+	not iam.limited(statement)
+	count(escalation.routes) == 0
+}
+
+warn contains {
+	"msg": "The holder can run its own commands under any build project's role. Name the projects.",
+	"attribute": argument,
+} if {
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	some statement in iam.unrestricted(document)
+	iam.includes(statement, "codebuild:startbuild")
+	count(escalation.routes) == 0
+}
+
+# aws_iam_no_wildcard_actions reports these.
+administrator if {
+	some document in iam.held
+	iam.administers(document)
 }

@@ -13,7 +13,7 @@ package stackgate.resource.aws_instance_disks_encrypted
 
 deny contains {
 	"msg": "A disk is not encrypted. Set encrypted = true.",
-	"attribute": "root_block_device.encrypted",
+	"attribute": "root_block_device[0].encrypted",
 	"set": true,
 } if {
 	input.type in {"aws_instance", "aws_launch_configuration", "aws_spot_instance_request"}
@@ -52,7 +52,7 @@ deny contains {"msg": "A disk is not encrypted. Set encrypted = true.", "attribu
 
 warn contains {
 	"msg": "The root disk may be unencrypted. Set encrypted = true in root_block_device.",
-	"attribute": "root_block_device.encrypted",
+	"attribute": "root_block_device[0].encrypted",
 	"set": true,
 } if {
 	input.type in {"aws_instance", "aws_launch_configuration", "aws_spot_instance_request"}

@@ -15,7 +15,7 @@ import data.stackgate.lib.builtin.arguments
 
 deny contains {
 	"msg": "IMDSv1 is allowed. Set http_tokens = \"required\".",
-	"attribute": "metadata_options.http_tokens", "set": "required",
+	"attribute": "metadata_options[0].http_tokens", "set": "required",
 } if {
 	input.type in {"aws_instance", "aws_launch_configuration", "aws_launch_template", "aws_spot_instance_request"}
 	input.after.metadata_options[0].http_tokens == "optional"
@@ -29,7 +29,7 @@ deny contains arguments.finding("IMDSv1 is allowed.", at, wanted) if {
 
 warn contains {
 	"msg": "IMDSv1 may be allowed. Set http_tokens = \"required\" in metadata_options.",
-	"attribute": "metadata_options.http_tokens",
+	"attribute": "metadata_options[0].http_tokens",
 	"set": "required",
 } if {
 	input.type in {"aws_instance", "aws_launch_configuration", "aws_spot_instance_request"}

@@ -9,7 +9,7 @@ package stackgate.resource.aws_msk_tls
 
 deny contains {
 	"msg": "Clients may use plain text. Set client_broker = \"TLS\".",
-	"attribute": "encryption_info.encryption_in_transit.client_broker", "set": "TLS",
+	"attribute": "encryption_info[0].encryption_in_transit[0].client_broker", "set": "TLS",
 } if {
 	input.type == "aws_msk_cluster"
 	input.after.encryption_info[0].encryption_in_transit[0].client_broker in {"PLAINTEXT", "TLS_PLAINTEXT"}

@@ -9,7 +9,7 @@ package stackgate.resource.aws_opensearch_encrypted
 
 deny contains {
 	"msg": "The domain is not encrypted at rest. Set enabled = true.",
-	"attribute": "encrypt_at_rest.enabled", "set": true,
+	"attribute": "encrypt_at_rest[0].enabled", "set": true,
 } if {
 	input.type in {"aws_opensearch_domain", "aws_elasticsearch_domain"}
 	not input.after.encrypt_at_rest[0].enabled

@@ -9,7 +9,7 @@ package stackgate.resource.aws_opensearch_https
 
 deny contains {
 	"msg": "The domain accepts HTTP. Set enforce_https = true.",
-	"attribute": "domain_endpoint_options.enforce_https", "set": true,
+	"attribute": "domain_endpoint_options[0].enforce_https", "set": true,
 } if {
 	input.type in {"aws_opensearch_domain", "aws_elasticsearch_domain"}
 	input.after.domain_endpoint_options[0].enforce_https == false

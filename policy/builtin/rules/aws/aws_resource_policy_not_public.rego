@@ -50,3 +50,11 @@ deny contains {
 	"*" in input.after.allowed_principals
 	not input.after.acceptance_required
 }
+
+deny contains {"msg": "Anyone can push images. Name the principals who may.", "attribute": "policy"} if {
+	input.type == "aws_ecrpublic_repository_policy"
+	some statement in iam.allows(input.after.policy)
+	iam.everyone(statement)
+	iam.includes(statement, "ecr-public:putimage")
+	not iam.narrowed(statement)
+}

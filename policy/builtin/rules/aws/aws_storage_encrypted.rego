@@ -26,12 +26,21 @@ deny contains arguments.finding("Stored data is not encrypted.", at, wanted) if 
 
 deny contains {
 	"msg": "Cached responses are not encrypted. Set cache_data_encrypted = true.",
-	"attribute": "settings.cache_data_encrypted",
+	"attribute": "settings[0].cache_data_encrypted",
 	"set": true,
 } if {
 	input.type == "aws_api_gateway_method_settings"
 	input.after.settings[0].caching_enabled
 	not input.after.settings[0].cache_data_encrypted
+}
+
+deny contains {
+	"msg": "Stored data is not encrypted. Set EnableAtRestEncryption to true.",
+	"attribute": "configuration",
+} if {
+	input.type == "aws_emr_security_configuration"
+	json.is_valid(input.after.configuration)
+	json.unmarshal(input.after.configuration).EncryptionConfiguration.EnableAtRestEncryption == false
 }
 
 off_by_default := {

@@ -17,7 +17,7 @@ deny contains {
 
 deny contains {
 	"msg": "Access control is off. Set enabled = true in role_based_access_control.",
-	"attribute": "role_based_access_control.enabled",
+	"attribute": "role_based_access_control[0].enabled",
 	"set": true,
 } if {
 	input.type == "azurerm_kubernetes_cluster"

@@ -9,7 +9,7 @@ package stackgate.resource.azure_app_no_plain_ftp
 
 deny contains {
 	"msg": "The app accepts plain FTP. Set ftps_state = \"Disabled\".",
-	"attribute": "site_config.ftps_state",
+	"attribute": "site_config[0].ftps_state",
 	"set": "Disabled",
 } if {
 	input.type in {

@@ -34,6 +34,21 @@ deny contains {"msg": "The API is served over HTTP. Allow only https.", "attribu
 	protocol in input.after.protocols
 }
 
+deny contains {"msg": "WinRM listens on plain HTTP. Set protocol = \"Https\".", "attribute": "winrm_listener"} if {
+	input.type in {"azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"}
+	some listener in input.after.winrm_listener
+	listener.protocol == "Http"
+}
+
+deny contains {
+	"msg": "WinRM listens on plain HTTP. Set protocol = \"HTTPS\".",
+	"attribute": "os_profile_windows_config",
+} if {
+	input.type in {"azurerm_virtual_machine", "azurerm_virtual_machine_scale_set"}
+	some listener in input.after.os_profile_windows_config[0].winrm
+	upper(listener.protocol) == "HTTP"
+}
+
 warn contains arguments.finding("Traffic may cross the network in the clear.", at, wanted) if {
 	some at, wanted in advised[input.type]
 	arguments.value(at) != wanted

@@ -19,7 +19,7 @@ deny contains arguments.named("SSH accepts passwords.", at, wanted) if {
 
 deny contains {
 	"msg": "SSH accepts passwords. Set disable_password_authentication = true.",
-	"attribute": "os_profile_linux_config.disable_password_authentication",
+	"attribute": "os_profile_linux_config[0].disable_password_authentication",
 	"set": true,
 } if {
 	input.type == "azurerm_virtual_machine_scale_set"

@@ -11,7 +11,7 @@ package stackgate.resource.google_gke_no_client_certificate
 
 deny contains {
 	"msg": "A client certificate is issued. Set issue_client_certificate = false.",
-	"attribute": "master_auth.client_certificate_config.issue_client_certificate", "set": false,
+	"attribute": "master_auth[0].client_certificate_config[0].issue_client_certificate", "set": false,
 } if {
 	input.type == "google_container_cluster"
 	input.after.master_auth[0].client_certificate_config[0].issue_client_certificate == true

@@ -1,8 +1,8 @@
 # METADATA
 # title: Roles do not let their holder gain more
 # description: >-
-#   Whoever may set a project's policy, edit roles, or get a key or token of any service account can become Owner. A
-#   grant with a condition passes.
+#   Whoever may set a project's policy, edit roles, or get a key or token of any service account can become Owner.
+#   Administering every instance or cluster is a warning. A grant with a condition passes.
 # custom:
 #   level: overridable
 #   severity: high
@@ -28,6 +28,17 @@ deny contains {
 } if {
 	input.type in {"google_organization_iam_custom_role", "google_project_iam_custom_role"}
 	count(routes) > 0
+}
+
+warn contains {
+	"msg": sprintf("With %s the holder can use any instance's service account. Grant it on one.", [binding.role]),
+	"attribute": bindings.role_attribute,
+} if {
+	input.type in bindings.broad_types
+	some binding in bindings.granted
+	binding.role in {"roles/compute.admin", "roles/compute.instanceAdmin.v1", "roles/container.admin"}
+	binding.members != []
+	not binding.condition
 }
 
 routes contains permission if {

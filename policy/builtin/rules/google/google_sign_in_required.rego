@@ -1,8 +1,9 @@
 # METADATA
 # title: Google Cloud services ask who is calling
 # description: >-
-#   A MySQL user with no password is open to whoever reaches the instance. Cloud Run services and functions that
-#   anyone may call are a warning, since many are meant for the public.
+#   A MySQL user with no password is open to whoever reaches the instance, and so is a Firebase database whose rules
+#   always allow. Cloud Run services and functions that anyone may call are a warning, since many are meant for the
+#   public.
 # custom:
 #   level: overridable
 #   severity: high
@@ -20,6 +21,12 @@ deny contains {"msg": "The user has no password. Set password_wo, or use an IAM 
 	not arguments.given("password")
 	not arguments.given("password_wo")
 	not input.after.password_wo_version
+}
+
+deny contains {"msg": "The rules let anyone write. Test request.auth.", "attribute": "source"} if {
+	input.type == "google_firebaserules_ruleset"
+	some file in input.after.source[0].files
+	regex.match(`allow[\w\s,]*\b(write|create|update|delete)\b[\w\s,]*(:\s*if\s+true\s*)?[;}]`, file.content)
 }
 
 warn contains {"msg": "Anyone can call this service. Name the invokers.", "attribute": argument} if {

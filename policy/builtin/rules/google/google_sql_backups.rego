@@ -10,7 +10,7 @@ package stackgate.resource.google_sql_backups
 
 deny contains {
 	"msg": "Backups are off. Set enabled = true in backup_configuration.",
-	"attribute": "settings.backup_configuration.enabled",
+	"attribute": "settings[0].backup_configuration[0].enabled",
 	"set": true,
 } if {
 	input.type == "google_sql_database_instance"

@@ -10,7 +10,7 @@ package stackgate.resource.google_sql_tls
 
 deny contains {
 	"msg": "Clients may connect in the clear. Set ssl_mode = \"ENCRYPTED_ONLY\".",
-	"attribute": "settings.ip_configuration.ssl_mode", "set": "ENCRYPTED_ONLY",
+	"attribute": "settings[0].ip_configuration[0].ssl_mode", "set": "ENCRYPTED_ONLY",
 } if {
 	input.type == "google_sql_database_instance"
 	some settings in input.after.settings

@@ -1,9 +1,9 @@
 # METADATA
 # title: Roles do not let their holder gain more
 # description: >-
-#   Whoever may bind, escalate or impersonate, or may read secrets, start pods or enter them in every namespace, can
-#   become an administrator. A service account that is `cluster-admin` gives the cluster to whoever breaks into its
-#   pod.
+#   Whoever may bind, escalate or impersonate, or may read secrets, start pods or enter them in every namespace or in
+#   `kube-system`, can become an administrator. A service account that is `cluster-admin` gives the cluster to whoever
+#   breaks into its pod.
 # custom:
 #   level: overridable
 #   severity: high
@@ -44,6 +44,8 @@ routes contains concat(" ", [verb, resource]) if {
 
 watched := array.concat(anywhere, across_namespaces) if {
 	manifests.cluster_wide
+} else := array.concat(anywhere, across_namespaces) if {
+	manifests.system
 } else := anywhere
 
 anywhere := [

@@ -24,7 +24,7 @@ deny contains {
 
 deny contains {
 	"msg": "The policy admits privileged containers. Set privileged = false.",
-	"attribute": "spec.privileged",
+	"attribute": "spec[0].privileged",
 	"set": false,
 } if {
 	input.type in {"kubernetes_pod_security_policy", "kubernetes_pod_security_policy_v1beta1"}

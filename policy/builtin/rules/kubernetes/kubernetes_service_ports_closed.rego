@@ -1,6 +1,8 @@
 # METADATA
 # title: Load balancers keep administration and databases from the internet
-# description: A service of the type `LoadBalancer` gets a public address unless it is marked internal.
+# description: >-
+#   A service of the type `LoadBalancer` gets a public address unless it is marked internal. A `NodePort` is as open
+#   as the nodes are, which is a warning.
 # custom:
 #   level: overridable
 #   severity: critical
@@ -33,11 +35,37 @@ deny contains {
 	not marked_internal(object.get(manifests.manifest, "metadata", {}))
 }
 
+warn contains {
+	"msg": "An administration or database port is open on every node. Use ClusterIP.",
+	"attribute": "spec.type",
+} if {
+	input.type in {"kubernetes_service", "kubernetes_service_v1"}
+	input.after.spec[0].type == "NodePort"
+	sensitive(input.after.spec[0].port)
+}
+
+warn contains {
+	"msg": "An administration or database port is open on every node. Use ClusterIP.",
+	"attribute": argument,
+} if {
+	argument := manifests.types[input.type]
+	manifests.manifest.kind == "Service"
+	manifests.manifest.spec.type == "NodePort"
+	sensitive(manifests.manifest.spec.ports)
+}
+
 exposed(spec, listed, ranges) if {
 	spec.type == "LoadBalancer"
-	some entry in listed
-	entry.port in (ports.administration | ports.database)
+	sensitive(listed)
 	unrestricted(ranges)
+}
+
+# A target port is a number, a number as text, or a name.
+sensitive(listed) if {
+	some entry in listed
+	some field in ["port", "target_port", "targetPort"]
+	some port in (ports.administration | ports.database)
+	entry[field] in {port, format_int(port, 10)}
 }
 
 unrestricted([])

@@ -24,14 +24,14 @@ steps(argument) := array.slice(path, 1, count(path)) if {
 # finding says which value an argument needs.
 finding(problem, argument, wanted) := {
 	"msg": sprintf("%s Set %s = %s.", [problem, argument, json.marshal(wanted)]),
-	"attribute": argument,
+	"attribute": replace(argument, ".", "[0]."),
 	"set": wanted,
 }
 
 # named is a finding that gives only the last part of the argument's name.
 named(problem, argument, wanted) := {
 	"msg": sprintf("%s Set %s = %s.", [problem, regex.replace(argument, `^.*\.`, ""), json.marshal(wanted)]),
-	"attribute": argument,
+	"attribute": replace(argument, ".", "[0]."),
 	"set": wanted,
 }
 

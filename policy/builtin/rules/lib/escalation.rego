@@ -3,119 +3,145 @@ package stackgate.lib.builtin.escalation
 
 import data.stackgate.lib.builtin.iam
 
-# direct has the actions that are enough alone, with the kind of IAM resource that each acts on.
-direct := {
-	"iam:AddUserToGroup": "group",
-	"iam:AttachGroupPolicy": "group",
-	"iam:AttachRolePolicy": "role",
-	"iam:AttachUserPolicy": "user",
-	"iam:CreateAccessKey": "user",
-	"iam:CreateLoginProfile": "user",
-	"iam:CreatePolicyVersion": "policy",
-	"iam:DeleteRolePermissionsBoundary": "role",
-	"iam:DeleteUserPermissionsBoundary": "user",
-	"iam:PutGroupPolicy": "group",
-	"iam:PutRolePermissionsBoundary": "role",
-	"iam:PutRolePolicy": "role",
-	"iam:PutUserPermissionsBoundary": "user",
-	"iam:PutUserPolicy": "user",
-	"iam:SetDefaultPolicyVersion": "policy",
-	"iam:UpdateAssumeRolePolicy": "role",
-	"iam:UpdateLoginProfile": "user",
-	"sts:AssumeRole": "role",
+# actions has those that are a way to more rights, under what a statement must reach for that.
+actions := {
+	"every user": {
+		"iam:AttachUserPolicy", "iam:CreateAccessKey", "iam:CreateLoginProfile",
+		"iam:DeleteUserPermissionsBoundary", "iam:PutUserPermissionsBoundary", "iam:PutUserPolicy",
+		"iam:UpdateLoginProfile",
+	},
+	"every role": {
+		"iam:AttachRolePolicy", "iam:DeleteRolePermissionsBoundary", "iam:PutRolePermissionsBoundary",
+		"iam:PutRolePolicy", "iam:UpdateAssumeRolePolicy", "sts:AssumeRole",
+	},
+	"every group": {"iam:AddUserToGroup", "iam:AttachGroupPolicy", "iam:PutGroupPolicy"},
+	"every policy": {"iam:CreatePolicyVersion", "iam:SetDefaultPolicyVersion"},
+	"own user": {"iam:AttachUserPolicy", "iam:PutUserPolicy"},
+	"own role": {"iam:AttachRolePolicy", "iam:PutRolePolicy"},
+	"own group": {"iam:AttachGroupPolicy", "iam:PutGroupPolicy"},
+	"own policy": {"iam:CreatePolicyVersion"},
+	# These give the role of whatever already runs, or of a permission set.
+	"every workload": {
+		"cloudformation:UpdateStack", "codebuild:UpdateProject", "ec2-instance-connect:SendSSHPublicKey",
+		"ecs:ExecuteCommand", "glue:UpdateDevEndpoint", "lambda:UpdateFunctionCode",
+		"lambda:UpdateFunctionConfiguration", "sagemaker:CreatePresignedNotebookInstanceUrl", "ssm:SendCommand",
+		"ssm:StartSession", "sso:AttachManagedPolicyToPermissionSet", "sso:CreateAccountAssignment",
+		"sso:PutInlinePolicyToPermissionSet",
+	},
+	# An instance runs new user data when it starts.
+	"every restart": {"ec2:ModifyInstanceAttribute"},
+	# These run the holder's code under a role that it passes.
+	"any role to pass": {
+		"apprunner:CreateService", "autoscaling:CreateLaunchConfiguration", "batch:RegisterJobDefinition",
+		"cloudformation:CreateChangeSet", "cloudformation:CreateStack", "cloudformation:CreateStackSet",
+		"codebuild:CreateProject", "datapipeline:PutPipelineDefinition", "ec2:AssociateIamInstanceProfile",
+		"ec2:RequestSpotInstances", "ec2:RunInstances", "ecs:RegisterTaskDefinition", "ecs:RunTask",
+		"elasticmapreduce:RunJobFlow", "glue:CreateDevEndpoint", "glue:CreateJob", "glue:UpdateJob",
+		"lambda:CreateFunction", "sagemaker:CreateNotebookInstance", "sagemaker:CreateProcessingJob",
+		"sagemaker:CreateTrainingJob", "ssm:StartAutomationExecution", "states:CreateStateMachine",
+	},
 }
 
-# takeovers give the role of whatever already runs, or of a permission set.
-takeovers := {
-	"cloudformation:UpdateStack", "codebuild:UpdateProject", "ec2-instance-connect:SendSSHPublicKey",
-	"glue:UpdateDevEndpoint", "lambda:UpdateFunctionCode", "lambda:UpdateFunctionConfiguration",
-	"sagemaker:CreatePresignedNotebookInstanceUrl", "ssm:SendCommand", "ssm:StartSession",
-	"sso:AttachManagedPolicyToPermissionSet", "sso:CreateAccountAssignment", "sso:PutInlinePolicyToPermissionSet",
+# edits change what a user, group or role may do.
+edits := {
+	"iam:attachgrouppolicy", "iam:attachrolepolicy", "iam:attachuserpolicy", "iam:createpolicyversion",
+	"iam:putgrouppolicy", "iam:putrolepolicy", "iam:putuserpolicy",
 }
 
-# launches run the holder's code under a role that it passes.
-launches := {
-	"apprunner:CreateService", "autoscaling:CreateLaunchConfiguration", "batch:RegisterJobDefinition",
-	"cloudformation:CreateChangeSet", "cloudformation:CreateStack", "cloudformation:CreateStackSet",
-	"codebuild:CreateProject", "datapipeline:PutPipelineDefinition", "ec2:AssociateIamInstanceProfile",
-	"ec2:RequestSpotInstances", "ec2:RunInstances", "ecs:RegisterTaskDefinition", "ecs:RunTask",
-	"elasticmapreduce:RunJobFlow", "glue:CreateDevEndpoint", "glue:CreateJob", "glue:UpdateJob",
-	"lambda:CreateFunction", "sagemaker:CreateNotebookInstance", "sagemaker:CreateProcessingJob",
-	"sagemaker:CreateTrainingJob", "ssm:StartAutomationExecution", "states:CreateStateMachine",
+# watched has them in the lower case that IAM compares in.
+watched contains lower(action) if {
+	some listed in actions
+	some action in listed
 }
 
-# spelling leads from the lower case that IAM compares in to the name that people know.
-spelling[lower(action)] := action if some action in ((object.keys(direct) | takeovers) | launches)
-
-# routes describes each way that a document opens.
-routes(document) := {route |
+# routes describes each way that the resource's documents open. Whatever is costly is worked out once for a statement:
+# a document that is not known yet may have every action.
+routes contains route if {
+	some document in iam.held
+	forbidden := iam.forbidden(document, watched)
 	some statement in iam.allows(document)
+	found := iam.among(statement, watched) - forbidden
+	count(found) > 0
 	not iam.limited(statement)
-	some action in iam.among(statement, object.keys(spelling))
-	route := opens(document, statement, spelling[action])
-	not iam.forbids(document, action)
+	some route in opened(document, statement, found)
 }
 
-opens(_, statement, action) := action if {
-	kind := direct[action]
-	reaches(statement, action, kind)
+opened(document, statement, found) := direct | passed if {
+	direct := {action |
+		some reach in reaches(document, statement)
+		some action in actions[reach]
+		lower(action) in found
+	}
+	passed := {concat(" ", ["iam:PassRole with", action]) |
+		services := passes_any_role_to(document)
+		count(services) > 0
+		some action in actions["any role to pass"]
+		lower(action) in found
+		count(services & {"*", split(action, ":")[0]}) > 0
+	}
 }
 
-opens(_, statement, action) := action if {
-	action in takeovers
-	any_workload(statement)
-}
+kinds := ["group", "policy", "role", "user"]
 
-opens(document, _, action) := concat(" ", ["iam:PassRole with", action]) if {
-	action in launches
-	passes_any_role(document, split(action, ":")[0])
-}
-
-reaches(statement, _, kind) if every_one(statement, kind)
-
-reaches(statement, action, _) if {
-	action in {"iam:AttachUserPolicy", "iam:PutUserPolicy"}
-	some resource in iam.listed(statement.Resource)
-	endswith(resource, "/${aws:username}")
+reaches(document, statement) := ((every_kind | own_kind) | workloads) | restarts if {
+	every_kind := {concat(" ", ["every", kind]) | some kind in kinds; every_one(statement, kind)}
+	own_kind := {concat(" ", ["own", kind]) | some kind in kinds; own(statement, kind)}
+	workloads := {"every workload" | every_workload(statement)}
+	restarts := {"every restart" |
+		count(workloads) > 0
+		some other in iam.allows(document)
+		iam.includes(other, "ec2:startinstances")
+	}
 }
 
 every_one(statement, _) if iam.everywhere(statement)
 
 every_one(statement, kind) if {
 	some resource in iam.listed(statement.Resource)
-	some ending in [":*", concat("", [":", kind, "/*"]), concat("", [":", kind, "*"])]
-	endswith(resource, ending)
 	contains(resource, ":iam:")
+	strings.any_suffix_match(resource, [":*", concat("", [":", kind, "/*"]), concat("", [":", kind, "*"])])
 }
 
-any_workload(statement) if iam.everywhere(statement)
-
-any_workload(statement) if {
+own(statement, kind) if {
+	some name in own_names(kind)
 	some resource in iam.listed(statement.Resource)
-	some ending in [":function:*", ":instance/*", ":stack/*", ":project/*", ":devEndpoint/*", ":notebook-instance/*"]
-	endswith(resource, ending)
+	endswith(resource, concat("", ["/", name]))
 }
 
-passes_any_role(document, service) if {
+# own_names are those by which a policy can speak of itself, or of its holder.
+own_names(kind) := ["${aws:username}", object.get(input.after, "user", "")] if {
+	kind == "user"
+} else := [input.after.name] if {
+	input.type == concat("", ["aws_iam_", kind])
+} else := [input.after[kind]] if {
+	kind != "policy"
+}
+
+every_workload(statement) if iam.everywhere(statement)
+
+every_workload(statement) if {
+	some resource in iam.listed(statement.Resource)
+	strings.any_suffix_match(resource, [":function:*", ":instance/*", ":stack/*", ":project/*", ":devEndpoint/*"])
+}
+
+# passes_any_role_to has the services that the holder can give a role of its choice, or "*" for all.
+passes_any_role_to(document) := {service |
+	count(iam.forbidden(document, {"iam:passrole"})) == 0
 	some statement in iam.allows(document)
 	iam.includes(statement, "iam:passrole")
 	every_one(statement, "role")
-	passes_to(statement, service)
-	not iam.forbids(document, "iam:passrole")
+	some service in recipients(statement)
 }
 
-passes_to(statement, _) if not iam.limited(statement)
-
 # Naming the service does not say which role it gets.
-passes_to(statement, service) if {
-	every tests in statement.Condition {
-		every key, _ in tests {
-			lower(key) == "iam:passedtoservice"
-		}
-	}
+recipients(statement) := {"*"} if {
+	not iam.limited(statement)
+} else := {split(principal, ".")[0] |
 	some operator, tests in statement.Condition
 	not contains(operator, "Not")
 	some principals in tests
 	some principal in iam.listed(principals)
-	startswith(principal, concat("", [service, "."]))
+} if {
+	keys := {lower(key) | some tests in statement.Condition; some key, _ in tests}
+	keys == {"iam:passedtoservice"}
 }

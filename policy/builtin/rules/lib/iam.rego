@@ -119,7 +119,7 @@ matching(patterns, actions) := {action |
 
 stands_for(pattern, actions) := {action | some action in actions; glob.match(pattern, null, action)} if {
 	regex.match(`^[\w:-]*[*?][\w:*?-]*$`, pattern)
-} else := {action | some action in actions; action == pattern}
+} else := actions & {pattern}
 
 # among gives those of the actions that a statement applies to.
 among(statement, actions) := matching(statement.Action, actions)
@@ -128,7 +128,7 @@ among(statement, actions) := actions - matching(statement.NotAction, actions)
 
 everywhere(statement) if {
 	some resource in listed(statement.Resource)
-	resource in {"*", "arn:*", "arn:aws:*", "arn:*:*:*:*:*", "arn:aws:*:*:*:*"}
+	resource in {"*", "arn:*", "arn:*:*:*:*:*", "arn:aws:*:*:*:*"}
 }
 
 everywhere(statement) if statement.NotResource
@@ -142,16 +142,19 @@ limited(statement) if {
 
 circumstances := {
 	"aws:currenttime", "aws:epochtime", "aws:multifactorauthage", "aws:multifactorauthpresent", "aws:referer",
-	"aws:securetransport", "aws:sourceip", "aws:useragent", "s3:tlsversion",
+	"aws:securetransport", "aws:sourceip", "aws:tokenissuetime", "aws:useragent", "s3:tlsversion",
 }
 
-# forbids reports whether the document itself takes an action away, everywhere and always.
-forbids(document, action) if {
+# forbidden gives those of the actions that the document itself takes away, everywhere and always.
+forbidden(document, actions) := {action |
 	some statement in statements(document, "Deny")
 	not statement.Condition
 	"*" in listed(statement.Resource)
-	includes(statement, action)
+	some action in among(statement, actions)
 }
+
+# usable gives those of the actions that a statement allows, and its document does not take away.
+usable(document, statement, actions) := among(statement, actions) - forbidden(document, actions)
 
 # unrestricted lists the statements that allow their actions on every resource.
 unrestricted(document) := [statement |
@@ -170,8 +173,7 @@ administers(document) if {
 administers(document) if {
 	some statement in unrestricted(document)
 	statement.NotAction
-	some action in among(statement, {"iam:attachrolepolicy", "iam:attachuserpolicy", "iam:putrolepolicy"})
-	not forbids(document, action)
+	count(usable(document, statement, {"iam:attachrolepolicy", "iam:attachuserpolicy", "iam:putrolepolicy"})) > 0
 }
 
 # public reports whether a resource or trust policy lets strangers in.
@@ -247,6 +249,9 @@ identifies(_, "aws:resourceorgid", ["${aws:PrincipalOrgID}"])
 # open_pattern has a wildcard where the account, organization, network or bucket belongs.
 open_pattern(operator, value) if {
 	wildcards(operator, value)
+
+	# A bucket's name is its own, whatever the account.
+	not regex.match(`^arn:[^:]*:s3:[^:]*:[^:]*:[^*?]`, value)
 	regex.match(`^(o-|vpce?-)?[*?]+(:|/|$)|^arn:([^:]*:){0,3}\*$|^arn:([^:]*:){3}:?[*?]+(:|/|$)`, value)
 }
 

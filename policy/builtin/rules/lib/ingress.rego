@@ -1,4 +1,4 @@
-# Each cloud's ways to open TCP ports to the internet. Each function returns the attributes that open one of the
+# Each cloud's ways to open ports to the internet. Each function returns the attributes that open one of the
 # wanted ports.
 package stackgate.lib.builtin.ingress
 
@@ -58,10 +58,7 @@ aws_exposes(wanted) := {"port_info" |
 
 aws_reaches(protocol, _, _) if lower(protocol) in {"-1", "all"}
 
-aws_reaches(protocol, rule, wanted) if {
-	lower(protocol) in {"tcp", "6"}
-	ports.between(rule.from_port, rule.to_port, wanted)
-}
+aws_reaches(protocol, rule, wanted) if ports.between(rule.from_port, rule.to_port, ports.over(protocol, wanted))
 
 lightsail_open(rule) if addresses.internet(array.concat(list(rule, "cidrs"), list(rule, "ipv6_cidrs")))
 
@@ -110,24 +107,21 @@ azure_exposes(wanted) := {"source"} if {
 	input.type == "azurerm_network_manager_admin_rule"
 	input.after.action == "AlwaysAllow"
 	input.after.direction == "Inbound"
-	input.after.protocol in {"Any", "Tcp"}
-	any_port(list(input.after, "destination_port_ranges"), wanted)
+	any_port(list(input.after, "destination_port_ranges"), ports.over(input.after.protocol, wanted))
 	addresses.internet([source.address_prefix | some source in input.after.source])
 }
 
 azure_admits(rule, wanted) if {
 	lower(rule.access) == "allow"
 	lower(rule.direction) == "inbound"
-	lower(rule.protocol) in {"tcp", "*"}
 	some range in one_or_many(rule, "destination_port_range", "destination_port_ranges")
-	ports.covers(range, wanted)
+	ports.covers(range, ports.over(rule.protocol, wanted))
 	addresses.internet(one_or_many(rule, "source_address_prefix", "source_address_prefixes"))
 }
 
 azure_forwards(rule, wanted) if {
 	some protocol in rule.protocols
-	lower(protocol) in {"any", "tcp"}
-	ports.covers(sprintf("%v", [rule.translated_port]), wanted)
+	ports.covers(sprintf("%v", [rule.translated_port]), ports.over(protocol, wanted))
 	addresses.internet(rule.source_addresses)
 }
 
@@ -184,10 +178,7 @@ google_admits(rule, block, wanted) if {
 	addresses.internet(rule.match[0].src_ip_ranges)
 }
 
-google_reaches(protocol, allowed, wanted) if {
-	lower(protocol) in {"tcp", "6", "all"}
-	any_port(list(allowed, "ports"), wanted)
-}
+google_reaches(protocol, allowed, wanted) if any_port(list(allowed, "ports"), ports.over(protocol, wanted))
 
 # With no ports listed, all are open.
 any_port([], _)

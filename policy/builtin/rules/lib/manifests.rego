@@ -45,6 +45,11 @@ cluster_wide if startswith(input.type, "kubernetes_cluster_")
 
 cluster_wide if manifest.kind in {"ClusterRole", "ClusterRoleBinding"}
 
+# system is the namespace whose secrets and pods control the cluster.
+system if input.after.metadata[0].namespace == "kube-system"
+
+system if manifest.metadata.namespace == "kube-system"
+
 # rules are those of a role that are not limited to named objects.
 rules := [{"groups": rule.apiGroups, "resources": rule.resources, "verbs": rule.verbs} |
 	manifest.kind in {"ClusterRole", "Role"}

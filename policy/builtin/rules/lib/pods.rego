@@ -43,6 +43,8 @@ sensitive_path(path) if regex.match(`^/+(boot|dev|etc|home|proc|root|run|sys|usr
 
 sensitive_path(path) if regex.match(`^/(var/)?(lib|run)/(containerd|crio|docker|etcd|kubelet)/?$`, path)
 
-sensitive_path(path) if regex.match(`^/(etc/kubernetes(/?$|/pki)|etc/shadow$|root/\.ssh)`, path)
+sensitive_path(path) if regex.match(`^/etc/(cron|kubernetes(/?$|/(manifests|pki))|passwd|shadow|ssh|sudoers)`, path)
+
+sensitive_path(path) if regex.match(`^/(etc/systemd|root/|var/spool|(usr/)?s?bin/?$)`, path)
 
 sensitive_path(path) if regex.match(`(containerd|crio|docker|dockershim)\.sock$`, path)

@@ -130,6 +130,14 @@ resource "aws_dms_endpoint" "bad" {
   endpoint_type = "example"
 }
 
+# want: aws_storage_encrypted deny
+# want: aws_connections_encrypted deny
+resource "aws_emr_security_configuration" "bad" {
+  configuration = jsonencode({
+    EncryptionConfiguration = { EnableAtRestEncryption = false, EnableInTransitEncryption = false }
+  })
+}
+
 resource "aws_opensearch_domain" "good" {
   domain_name = "example"
   encrypt_at_rest {

@@ -15,7 +15,6 @@ resource "aws_iam_policy" "everything" {
 
 # want: aws_iam_no_wildcard_actions unknown
 # want: aws_iam_no_privilege_escalation unknown
-# want: aws_iam_no_broad_data_access unknown
 resource "aws_iam_policy" "unknown" {
   policy = local.later
 }
@@ -223,14 +222,6 @@ resource "aws_iam_policy" "one_service_roles" {
   })
 }
 
-# want: aws_iam_no_broad_data_access deny
-resource "aws_iam_policy" "every_secret" {
-  policy = jsonencode({
-    Version   = "2012-10-17"
-    Statement = [{ Effect = "Allow", Action = "secretsmanager:Get*", Resource = "*" }]
-  })
-}
-
 resource "aws_iam_role_policy_attachments_exclusive" "good" {
   policy_arns = ["example"]
   role_name   = "example"
@@ -260,4 +251,49 @@ resource "aws_iam_account_password_policy" "bad" {
 # want: aws_iam_passwords_long unknown
 resource "aws_iam_account_password_policy" "unknown" {
   minimum_password_length = local.later
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_user_policy" "edits_itself" {
+  user = "dev"
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:AttachUserPolicy"
+      Resource = "arn:aws:iam::111122223333:user/dev"
+    }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "edits_another" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = "iam:PutRolePolicy"
+      Resource = "arn:aws:iam::111122223333:role/app"
+    }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "user_data" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect   = "Allow"
+      Action   = ["ec2:ModifyInstanceAttribute", "ec2:StartInstances"]
+      Resource = "*"
+    }]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_build" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "codebuild:StartBuild", Resource = "*" }]
+  })
 }

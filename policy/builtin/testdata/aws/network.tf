@@ -181,6 +181,30 @@ resource "aws_eks_cluster" "unknown" {
   }
 }
 
+# want: aws_admin_ports_closed deny
+resource "aws_vpc_security_group_ingress_rule" "rdp_over_udp" {
+  cidr_ipv4         = "0.0.0.0/0"
+  ip_protocol       = "udp"
+  from_port         = 3389
+  to_port           = 3389
+  security_group_id = "example"
+}
+
+resource "aws_vpc_security_group_ingress_rule" "ssh_has_no_udp" {
+  cidr_ipv4         = "0.0.0.0/0"
+  ip_protocol       = "udp"
+  from_port         = 22
+  to_port           = 22
+  security_group_id = "example"
+}
+
+# want: aws_database_not_public deny
+resource "aws_opensearchserverless_security_policy" "bad" {
+  type   = "network"
+  policy = jsonencode([{ AllowFromPublic = true }])
+  name   = "example"
+}
+
 resource "aws_ec2_serial_console_access" "good" {
   enabled = false
 }

@@ -267,6 +267,33 @@ resource "aws_lambda_permission" "any_bucket" {
   function_name = "example"
 }
 
+resource "aws_ecrpublic_repository_policy" "good" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = "*"
+      Action    = "ecr-public:BatchCheckLayerAvailability"
+      Resource  = "arn:aws:s3:::files/*"
+    }]
+  })
+  repository_name = "example"
+}
+
+# want: aws_resource_policy_not_public deny
+resource "aws_ecrpublic_repository_policy" "bad" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = "*"
+      Action    = "ecr-public:*"
+      Resource  = "arn:aws:s3:::files/*"
+    }]
+  })
+  repository_name = "example"
+}
+
 resource "aws_lambda_layer_version_permission" "good" {
   action         = "example"
   layer_name     = "example"

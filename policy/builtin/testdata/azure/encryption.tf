@@ -297,6 +297,21 @@ resource "azurerm_automation_variable_string" "unknown" {
   resource_group_name     = "example"
 }
 
+# want: azure_connections_encrypted deny
+resource "azurerm_windows_virtual_machine" "bad" {
+  location              = "example"
+  name                  = "example"
+  network_interface_ids = ["example"]
+  resource_group_name   = "example"
+  size                  = "example"
+  winrm_listener {
+    protocol = "Http"
+  }
+  os_disk {
+    caching = "example"
+  }
+}
+
 resource "azurerm_mysql_flexible_server_configuration" "good" {
   name                = "tls_version"
   value               = "TLSv1.2,TLSv1.3"

@@ -351,6 +351,32 @@ resource "azurerm_container_group" "bad" {
   }
 }
 
+resource "azurerm_shared_image_gallery" "good" {
+  location            = "example"
+  name                = "example"
+  resource_group_name = "example"
+}
+
+# want: azure_images_private deny
+resource "azurerm_shared_image_gallery" "bad" {
+  location            = "example"
+  name                = "example"
+  resource_group_name = "example"
+  sharing {
+    permission = "Community"
+  }
+}
+
+# want: azure_images_private unknown
+resource "azurerm_shared_image_gallery" "unknown" {
+  location            = "example"
+  name                = "example"
+  resource_group_name = "example"
+  sharing {
+    permission = local.later
+  }
+}
+
 resource "azurerm_redis_cache" "good" {
   capacity            = 1
   family              = "example"
@@ -384,6 +410,29 @@ resource "azurerm_redis_cache" "unknown" {
   redis_configuration {
     authentication_enabled = local.later
   }
+}
+
+# want: azure_sign_in_required deny
+resource "azurerm_linux_web_app" "optional" {
+  https_only          = true
+  location            = "example"
+  name                = "example"
+  resource_group_name = "example"
+  service_plan_id     = "example"
+  auth_settings {
+    enabled                       = true
+    unauthenticated_client_action = "AllowAnonymous"
+  }
+  site_config {}
+}
+
+# want: azure_sign_in_required deny
+resource "azurerm_api_management_api" "keyless" {
+  subscription_required = false
+  api_management_name   = "example"
+  name                  = "example"
+  resource_group_name   = "example"
+  revision              = "example"
 }
 
 # want: azure_aks_rbac deny

@@ -143,6 +143,81 @@ resource "google_sql_user" "bad" {
   name     = "example"
 }
 
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_member" "every_instance" {
+  role    = "roles/compute.admin"
+  member  = "group:ops@shop.example"
+  project = "example"
+}
+
+resource "google_firebaserules_ruleset" "good" {
+  source {
+    files {
+      content = "match /a { allow read; allow write: if request.auth != null; }"
+      name    = "example"
+    }
+  }
+}
+
+# want: google_sign_in_required deny
+resource "google_firebaserules_ruleset" "bad" {
+  source {
+    files {
+      content = "match /a { allow read, write: if true; }"
+      name    = "example"
+    }
+  }
+}
+
+resource "google_sql_database_instance" "good" {
+  database_version = "example"
+  settings {
+    tier = "example"
+    ip_configuration {
+      ssl_mode = "ENCRYPTED_ONLY"
+    }
+    backup_configuration {
+      enabled = true
+    }
+  }
+}
+
+# want: google_sql_safe_flags deny
+resource "google_sql_database_instance" "flag" {
+  database_version = "example"
+  settings {
+    tier = "example"
+    ip_configuration {
+      ssl_mode = "ENCRYPTED_ONLY"
+    }
+    backup_configuration {
+      enabled = true
+    }
+    database_flags {
+      value = "on"
+      name  = "local_infile"
+    }
+  }
+}
+
+# want: google_sql_safe_flags unknown
+resource "google_sql_database_instance" "unknown" {
+  database_version = "example"
+  settings {
+    tier = "example"
+    ip_configuration {
+      ssl_mode = "ENCRYPTED_ONLY"
+    }
+    backup_configuration {
+      enabled = true
+    }
+    database_flags {
+      value = local.later
+      name  = "local_infile"
+    }
+  }
+}
+
 resource "google_iam_workload_identity_pool_provider" "good" {
   attribute_condition                = "assertion.repository_owner_id == '123'"
   workload_identity_pool_id          = "example"

@@ -84,19 +84,6 @@ resource "google_compute_network_firewall_policy_with_rules" "bad" {
   }
 }
 
-resource "google_sql_database_instance" "good" {
-  database_version = "example"
-  settings {
-    tier = "example"
-    ip_configuration {
-      ssl_mode = "ENCRYPTED_ONLY"
-    }
-    backup_configuration {
-      enabled = true
-    }
-  }
-}
-
 # want: google_sql_not_public deny
 resource "google_sql_database_instance" "bad" {
   database_version = "example"
@@ -115,7 +102,7 @@ resource "google_sql_database_instance" "bad" {
 }
 
 # want: google_sql_not_public unknown
-resource "google_sql_database_instance" "unknown" {
+resource "google_sql_database_instance" "unknown_2" {
   database_version = "example"
   settings {
     tier = "example"

@@ -13,7 +13,7 @@ resource "google_sql_database_instance" "bad_2" {
 }
 
 # want: google_sql_tls unknown
-resource "google_sql_database_instance" "unknown_2" {
+resource "google_sql_database_instance" "unknown_3" {
   database_version = "example"
   settings {
     tier = "example"
@@ -104,7 +104,7 @@ resource "google_sql_database_instance" "bad_3" {
 }
 
 # want: google_sql_backups unknown
-resource "google_sql_database_instance" "unknown_3" {
+resource "google_sql_database_instance" "unknown_4" {
   database_version = "example"
   settings {
     tier = "example"

@@ -53,6 +53,58 @@ resource "kubernetes_service_v1" "office" {
   metadata {}
 }
 
+# want: kubernetes_service_ports_closed deny
+resource "kubernetes_service_v1" "by_target" {
+  spec {
+    type = "LoadBalancer"
+    port {
+      port        = 443
+      target_port = "22"
+    }
+  }
+  metadata {}
+}
+
+# want: kubernetes_service_ports_closed deny
+resource "kubernetes_service_v1" "on_nodes" {
+  spec {
+    type = "NodePort"
+    port {
+      port = 6379
+    }
+  }
+  metadata {}
+}
+
+# want: kubernetes_no_privilege_escalation deny
+resource "kubernetes_role_v1" "system" {
+  rule {
+    api_groups = [""]
+    resources  = ["pods/exec"]
+    verbs      = ["create"]
+  }
+  metadata {
+    namespace = "kube-system"
+  }
+}
+
+# want: helm_release_sign_in deny
+resource "helm_release" "open" {
+  repository = "https://charts.example"
+  values     = [yamlencode({ auth = { enabled = false } })]
+  chart      = "example"
+  name       = "example"
+}
+
+# want: helm_release_sign_in deny
+resource "helm_release" "open_2" {
+  repository = "https://charts.example"
+  values     = [yamlencode({ hostNetwork = false })]
+  set        = [{ name = "auth.enabled", value = "false" }]
+  chart      = "example"
+  name       = "example"
+}
+
 resource "kubernetes_ingress_v1" "good" {
   spec {
     tls {}

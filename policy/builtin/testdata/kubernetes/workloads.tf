@@ -251,6 +251,7 @@ resource "helm_release" "bad" {
 }
 
 # want: helm_release_not_privileged unknown
+# want: helm_release_sign_in unknown
 resource "helm_release" "unknown" {
   repository = "https://charts.example"
   values     = local.later
