@@ -10,8 +10,13 @@ import (
 func (r *Redactor) Deployment(d *result.Deployment) (*result.Deployment, error) {
 	c := copier{Redactor: r, providers: map[*result.Provider]*result.Provider{}}
 	shown := &result.Deployment{Context: d.Context, Providers: each(d.Providers, c.provider), Modules: each(d.Modules, c.module)}
+	if b := d.Backend; b != nil {
+		shown.Backend = &result.Backend{Type: b.Type, Config: c.object(b.Config, b.Sensitive), Unknown: each(b.Unknown, c.path)}
+	}
 	for _, u := range d.Units {
-		shown.Units = append(shown.Units, &result.PlannedUnit{Unit: u.Unit, Resources: each(u.Resources, c.resource), Modules: each(u.Modules, c.module)})
+		shown.Units = append(shown.Units, &result.PlannedUnit{
+			Unit: u.Unit, Resources: each(u.Resources, c.resource), Modules: each(u.Modules, c.module), DataSources: each(u.DataSources, c.dataSource),
+		})
 	}
 	return shown, c.err
 }
@@ -54,6 +59,12 @@ func (c *copier) provider(p *result.Provider) *result.Provider {
 		c.providers[p] = &shown
 	}
 	return c.providers[p]
+}
+
+func (c *copier) dataSource(d *result.DataSource) *result.DataSource {
+	shown := *d
+	shown.Config, shown.Unknown = c.object(d.Config, d.Sensitive), each(d.Unknown, c.path)
+	return &shown
 }
 
 func (c *copier) module(m *result.Module) *result.Module {
