@@ -79,7 +79,7 @@ func (r *rootModule) call(i int, job *Job, copied *shadow.Copy) {
 		}
 	}
 	r.printf(about, "module %q {\nsource = %q", name, copied.Modules[0].Source)
-	if r.standIn || job.Waits != "" {
+	if (r.standIn || job.Waits != "") && readsAnything(job.Module) {
 		r.pending = true
 		// Terraform puts off a data source that depends on a pending change, and so leaves it unknown.
 		r.printf(about, "depends_on = [terraform_data.pending]")
@@ -99,6 +99,19 @@ func (r *rootModule) call(i int, job *Job, copied *shadow.Copy) {
 	for _, lifted := range copied.Imports {
 		r.printf(span{job: job, at: job.Module.Locator(lifted.Block, job.At).Locate(""), imported: lifted.Block}, "%s", lifted.Text("module."+name))
 	}
+}
+
+// readsAnything reports whether a tree has a block that is read or opened while planning.
+// Terraform's graph costs less if the others depend on nothing.
+func readsAnything(tree *config.Tree) bool {
+	for module := range tree.All() {
+		for _, resource := range module.Resources {
+			if resource.Mode != config.Managed {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // forFunctions picks the surplus providers whose functions a module calls.

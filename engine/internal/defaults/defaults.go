@@ -6,6 +6,7 @@
 package defaults
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -47,25 +48,43 @@ type Schema interface {
 // Provider asks one build of a provider, which it starts when the cache has no
 // answer. It is safe for concurrent use, and must be closed.
 type Provider struct {
-	program  plugin.Program
-	schema   Schema
-	profile  *profile
-	answers  *answers
-	deadline time.Duration
+	program   plugin.Program
+	schema    Schema
+	profile   *profile
+	answers   *answers
+	deadline  time.Duration
+	hasSchema sync.Once
 
 	// asking allows one question at a time, so that a crash is that question's own.
-	asking   sync.Mutex
-	sandbox  *sandbox
-	broken   bool
-	restarts map[string][]error
+	asking  sync.Mutex
+	sandbox *sandbox
+	// configured is the process that has its settings. broken is set when none can have them.
+	configured *plugin.Process
+	broken     bool
+	restarts   map[string][]error
 }
 
 // New takes the provider's namespace and type, such as "hashicorp/aws".
-func New(name string, program plugin.Program, schema Schema, cache Cache) *Provider {
+func New(name string, program plugin.Program, cache Cache) *Provider {
 	return &Provider{
-		program: program, schema: schema, profile: profiles[name], answers: newAnswers(cache),
+		program: program, profile: profiles[name], answers: newAnswers(cache),
 		deadline: deadline, restarts: map[string][]error{},
 	}
+}
+
+// IsAsked reports whether the provider is among those that can be run without a network.
+func (p *Provider) IsAsked() bool { return p.profile != nil }
+
+// Unconfigured hands work the process that will be asked, before there is a schema.
+func (p *Provider) Unconfigured(ctx context.Context, work func(*plugin.Process) error) error {
+	p.asking.Lock()
+	defer p.asking.Unlock()
+	return p.run(ctx, work)
+}
+
+// SetSchema must come before Fill. Only its first call counts.
+func (p *Provider) SetSchema(schema Schema, needsSchemaCall bool) {
+	p.hasSchema.Do(func() { p.schema, p.program.NeedsSchemaCall = schema, needsSchemaCall })
 }
 
 // Close stores the new answers, and ends the provider.
@@ -134,33 +153,56 @@ func (p *Provider) ask(ctx context.Context, q question) ([]byte, error) {
 }
 
 // call plans a resource. The pool replaces a provider that has crashed, and ends one that is past the deadline.
-func (p *Provider) call(run context.Context, request plugin.Message) (plugin.Message, error) {
+func (p *Provider) call(run context.Context, request plugin.Message) (response plugin.Message, err error) {
+	if p.broken {
+		return nil, errNotStarted
+	}
 	ctx, cancel := context.WithTimeout(run, p.deadline)
 	defer cancel()
-	if p.sandbox == nil && !p.broken {
-		p.sandbox, _ = newSandbox(p.profile, p.schema)
-	}
-	if p.broken || p.sandbox == nil {
-		return nil, errNotStarted
-	}
-	lease, err := p.sandbox.pool.Lease(ctx, 0)
-	if err != nil {
-		return nil, errNotStarted
-	}
-	defer lease.Release(ctx)
-	process, err := p.sandbox.configured(ctx, lease, p.program)
-	if err != nil {
-		debuglog.From(ctx).Debug("provider did not start for defaults", "provider", p.program.Type, "why", err.Error())
-		p.broken = run.Err() == nil
-		return nil, errNotStarted
-	}
-	response, err := process.Call(ctx, plugin.PlanResourceChange, request)
+	started := false
+	err = p.run(ctx, func(process *plugin.Process) (err error) {
+		if err = p.configure(ctx, process); err == nil {
+			started = true
+			response, err = process.Call(ctx, plugin.PlanResourceChange, request)
+		}
+		return err
+	})
 	switch {
 	case err == nil:
 		return response, nil
+	case !started:
+		debuglog.From(ctx).Debug("provider did not start for defaults", "provider", p.program.Type, "why", err.Error())
+		p.broken = run.Err() == nil
+		return nil, errNotStarted
 	case ctx.Err() != nil:
 		return nil, errSlow
 	default:
 		return nil, errCrashed
 	}
+}
+
+func (p *Provider) run(ctx context.Context, work func(*plugin.Process) error) (err error) {
+	if p.sandbox == nil {
+		if p.sandbox, err = newSandbox(p.profile); err != nil {
+			return err
+		}
+	}
+	program := p.program
+	program.Dir = p.sandbox.dir
+	return p.sandbox.pool.Run(ctx, program, work)
+}
+
+func (p *Provider) configure(ctx context.Context, process *plugin.Process) error {
+	if p.configured == process || p.profile.settings == nil {
+		return nil
+	}
+	request, err := p.profile.configuration(p.schema)
+	if err != nil {
+		return err
+	}
+	response, err := process.Call(ctx, plugin.ConfigureProvider, request)
+	if err = cmp.Or(err, plugin.ConfigureProvider.Err(response)); err == nil {
+		p.configured = process
+	}
+	return err
 }

@@ -79,12 +79,9 @@ func (p *profile) withhold(config cty.Value) cty.Value {
 	return cty.ObjectVal(values)
 }
 
-// configuration is a ConfigureProvider request, or nil.
+// configuration is a ConfigureProvider request.
 func (p *profile) configuration(schema Schema) (plugin.Message, error) {
 	const terraformVersion, config = 1, 2
-	if p.settings == nil {
-		return nil, nil
-	}
 	block := schema.Config()
 	ty := schema.Type(block)
 	values := least(block, ty).AsValueMap()

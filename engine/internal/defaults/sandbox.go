@@ -1,7 +1,6 @@
 package defaults
 
 import (
-	"context"
 	"encoding/base64"
 	"fmt"
 	"net"
@@ -20,19 +19,14 @@ type sandbox struct {
 	dir   string
 	proxy *http.Server
 	pool  *plugin.Pool
-	// configuration is the ConfigureProvider request, or nil.
-	configuration plugin.Message
 }
 
-func newSandbox(p *profile, schema Schema) (s *sandbox, err error) {
+func newSandbox(p *profile) (s *sandbox, err error) {
 	s = &sandbox{proxy: &http.Server{
 		ReadHeaderTimeout: time.Second,
 		// Clients retry a connection that fails, but not a refusal.
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }),
 	}}
-	if s.configuration, err = p.configuration(schema); err != nil {
-		return nil, err
-	}
 	if s.dir, err = os.MkdirTemp("", "stackgate-"); err != nil {
 		return nil, err
 	}
@@ -61,16 +55,6 @@ func (s *sandbox) close() {
 	s.pool.Close()
 	_ = s.proxy.Close()
 	_ = os.RemoveAll(s.dir)
-}
-
-// configured returns the provider's process, which it starts if none is running.
-func (s *sandbox) configured(ctx context.Context, lease *plugin.Lease, program plugin.Program) (*plugin.Process, error) {
-	program.Dir = s.dir
-	process, response, err := lease.Configured(ctx, program, s.configuration)
-	if err != nil {
-		return nil, err
-	}
-	return process, plugin.ConfigureProvider.Err(response)
 }
 
 // writeAzureCLI stands in for the one way of signing in to azurerm that needs no network.

@@ -97,16 +97,25 @@ func (l *Lease) take(ctx context.Context, program Program, request Message) (*me
 	return m, nil
 }
 
-// Call makes one call that needs no configuration, outside any plan.
-func (p *Pool) Call(ctx context.Context, program Program, method Method, request Message) (Message, error) {
+// Run hands work the program's unconfigured process, outside any plan. The process is ended if ctx has by then.
+func (p *Pool) Run(ctx context.Context, program Program, work func(*Process) error) error {
 	lease, err := p.Lease(ctx, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer lease.Release(ctx)
 	process, err := lease.Unconfigured(ctx, program)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return process.CallOnce(ctx, method, request)
+	return work(process)
+}
+
+// Call makes one call that needs no configuration, outside any plan.
+func (p *Pool) Call(ctx context.Context, program Program, method Method, request Message) (response Message, err error) {
+	err = p.Run(ctx, program, func(process *Process) (err error) {
+		response, err = process.CallOnce(ctx, method, request)
+		return err
+	})
+	return response, err
 }

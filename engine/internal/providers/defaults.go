@@ -12,13 +12,13 @@ import (
 const defaultsFormat = 1
 
 // defaultsOf returns what asks a package for its defaults, for the whole run.
-func (i *Installer) defaultsOf(w want, pkg installed, program plugin.Program, schema *Schema) *defaults.Provider {
+func (i *Installer) defaultsOf(w want, pkg installed, program plugin.Program) *defaults.Provider {
 	if i.defaults[pkg.File] == nil {
 		name := ""
 		if Twin(w.address.String()) != "" { // another registry's namespaces are not these
 			name = w.address.Namespace + "/" + w.address.Type
 		}
-		i.defaults[pkg.File] = defaults.New(name, program, schema, defaultsCache{
+		i.defaults[pkg.File] = defaults.New(name, program, defaultsCache{
 			i.cache, filepath.Join("defaults", w.folder(), pkg.Version), fmt.Sprint(defaultsFormat, pkg.File.Size, pkg.File.Modified),
 		})
 	}

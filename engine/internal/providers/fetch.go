@@ -22,7 +22,7 @@ const (
 	entryIdentities
 )
 
-func (i *Installer) schema(ctx context.Context, w want, pkg installed, program plugin.Program) (*Schema, error) {
+func (i *Installer) schema(ctx context.Context, w want, pkg installed, run runner) (*Schema, error) {
 	if schema := i.schemas[pkg.File]; schema != nil {
 		return schema, nil
 	}
@@ -32,8 +32,10 @@ func (i *Installer) schema(ctx context.Context, w want, pkg installed, program p
 	entry := plugin.Message(i.cache.read(name))
 	began, cached := time.Now(), entry.Text(entryBuild) == build
 	if !cached {
-		var err error
-		if entry, err = i.fetchSchema(ctx, program); err != nil {
+		if err := run(ctx, func(process *plugin.Process) (err error) {
+			entry, err = fetchSchema(ctx, process)
+			return err
+		}); err != nil {
 			return nil, err
 		}
 		i.cache.write(name, entry.WithText(entryBuild, build))
@@ -44,18 +46,17 @@ func (i *Installer) schema(ctx context.Context, w want, pkg installed, program p
 	return schema, nil
 }
 
-// fetchSchema asks the provider itself, at a fraction of the cost of
-// `terraform providers schema`. The process stays in the pool for the plan.
-func (i *Installer) fetchSchema(ctx context.Context, program plugin.Program) (plugin.Message, error) {
-	lease, err := i.pool.Lease(ctx, 0)
-	if err != nil {
-		return nil, err
+// runner hands work a provider's process, which stays for later use.
+type runner func(ctx context.Context, work func(*plugin.Process) error) error
+
+func (i *Installer) inPool(program plugin.Program) runner {
+	return func(ctx context.Context, work func(*plugin.Process) error) error {
+		return i.pool.Run(ctx, program, work)
 	}
-	defer lease.Release(ctx)
-	process, err := lease.Unconfigured(ctx, program)
-	if err != nil {
-		return nil, err
-	}
+}
+
+// fetchSchema asks the provider itself, at a fraction of the cost of `terraform providers schema`.
+func fetchSchema(ctx context.Context, process *plugin.Process) (plugin.Message, error) {
 	schema, err := ask(ctx, process, plugin.GetProviderSchema)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 func (p *Provider) Functions(ctx context.Context) map[string]function.Function {
 	const parameters, variadic, returned, returnedType = 1, 2, 3, 1
 	functions := map[string]function.Function{}
-	for name, signature := range p.Schema.response.Map(plugin.SchemaFunctions) {
+	for name, signature := range p.Schema.general.Map(plugin.SchemaFunctions) {
 		resultType := decodeType(signature.Get(returned).Get(returnedType))
 		spec := &function.Spec{Type: function.StaticReturnType(resultType)}
 		for parameter := range signature.All(parameters) {

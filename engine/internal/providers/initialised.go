@@ -52,5 +52,5 @@ func (i *Installer) InitialisedSchema(ctx context.Context, p Initialised) (*Sche
 	program := plugin.Program{Type: p.Address.Type, Executable: p.Executable, Dir: filepath.Dir(p.Executable)}
 	defer i.Retire(program.Dir)
 	// An entry of its own keeps it from displacing that of the build which plans use.
-	return i.schema(ctx, want{address: p.Address}, installed{Version: p.Version + "-initialised", File: stamp(p.Executable)}, program)
+	return i.schema(ctx, want{address: p.Address}, installed{Version: p.Version + "-initialised", File: stamp(p.Executable)}, i.inPool(program))
 }

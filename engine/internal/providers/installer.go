@@ -24,6 +24,8 @@ type Request struct {
 	LockIsComplete bool
 	// Vendored is the root's terraform.d/plugins, which init takes for a mirror. It need not exist.
 	Vendored string
+	// Preview says that the providers will not be configured.
+	Preview bool
 	// Dir is the working directory of the providers' processes.
 	Dir string
 }
@@ -127,14 +129,19 @@ func (i *Installer) Install(ctx context.Context, request Request) (map[string]*P
 	for _, w := range wants {
 		pkg := i.packages[w.key]
 		program := plugin.Program{Type: w.address.Type, Executable: pkg.File.Path, Dir: request.Dir}
-		schema, err := i.schema(ctx, w, pkg, program)
+		asked, run := i.defaultsOf(w, pkg, program), i.inPool(program)
+		if request.Preview && asked.IsAsked() {
+			run = asked.Unconfigured // one process then serves for both
+		}
+		schema, err := i.schema(ctx, w, pkg, run)
 		if err != nil {
 			return nil, &Error{w.source, fmt.Sprintf("Reading the schema of version %s: %v", pkg.Version, err)}
 		}
 		program.NeedsSchemaCall = !schema.Capabilities().Bool(plugin.CanSkipSchema)
+		asked.SetSchema(schema, program.NeedsSchemaCall)
 		found[w.source] = &Provider{
 			Source: w.source, Version: pkg.Version, Executable: pkg.File.Path, Schema: schema, Pool: i.pool, Program: program,
-			Defaults: i.defaultsOf(w, pkg, program, schema),
+			Defaults: asked,
 		}
 	}
 	return found, nil

@@ -15,7 +15,7 @@ import (
 )
 
 // origins is where init would get providers from, as far as that shows on this machine.
-// It only tells when a remembered answer is stale: init alone decides what to install.
+// It only tells when a remembered answer is stale: it decides nothing of what to install.
 type origins struct {
 	settings string
 	mirrors  []string
@@ -42,11 +42,16 @@ func (o origins) override(address tfaddr.Provider) string {
 	return ""
 }
 
+// settingsFiles lists what either program may read as its CLI configuration.
+func settingsFiles(env []string) []string {
+	return expand(env, "$TF_CLI_CONFIG_FILE", "$TERRAFORM_CONFIG",
+		"$HOME/.terraformrc", "$HOME/.tofurc", "$HOME/.terraform.d/*.tfrc",
+		"$XDG_CONFIG_HOME/opentofu/*rc", "$APPDATA/terraform.rc", "$APPDATA/tofu.rc")
+}
+
 func findOrigins(env []string) origins {
 	var o origins
-	for _, path := range expand(env, "$TF_CLI_CONFIG_FILE", "$TERRAFORM_CONFIG",
-		"$HOME/.terraformrc", "$HOME/.tofurc", "$HOME/.terraform.d/*.tfrc",
-		"$XDG_CONFIG_HOME/opentofu/*rc", "$APPDATA/terraform.rc", "$APPDATA/tofu.rc") {
+	for _, path := range settingsFiles(env) {
 		content, _ := os.ReadFile(path)
 		o.settings += string(content)
 	}

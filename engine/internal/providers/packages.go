@@ -52,7 +52,16 @@ func (i *Installer) installMissing(ctx context.Context, binary terraform.Binary,
 			continue
 		}
 		log := debuglog.From(ctx).With("provider", w.address.String())
-		switch pkg, current := i.cache.remembered(w); {
+		pkg, current := i.cache.remembered(w)
+		if !current {
+			if linked, ok := mirrored(w, i.env); ok {
+				log.Debug("provider is in a filesystem mirror", "version", linked.Version)
+				i.cache.remember(w, linked)
+				i.packages[w.key] = linked
+				continue
+			}
+		}
+		switch {
 		case current:
 			log.Debug("provider is in the cache", "version", pkg.Version)
 			i.packages[w.key] = pkg

@@ -24,7 +24,7 @@ func (c cache) prune(now time.Time) {
 		return
 	}
 	// Below a provider's folder, which is its host, namespace and type.
-	for _, pattern := range []string{"providers/*/*/*/[0-9]*", "schemas/*/*/*/*", "defaults/*/*/*/*/*", "providers/*/*/*/chosen/*"} {
+	for _, pattern := range []string{"providers/*/*/*/[0-9]*", "schemas/*/*/*/*", "versions/*", "defaults/*/*/*/*/*", "providers/*/*/*/chosen/*"} {
 		names, _ := fs.Glob(os.DirFS(string(c)), pattern)
 		for _, name := range names {
 			if info, err := os.Lstat(c.path(name)); err == nil && now.Sub(info.ModTime()) > unusedLifetime {

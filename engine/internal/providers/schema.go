@@ -22,7 +22,8 @@ const identitySchemas plugin.Field = 1
 type Schema struct {
 	providerType string
 	protocol     plugin.Protocol
-	response     plugin.Message
+	// general is the response without its types and its capabilities.
+	general, capabilities plugin.Message
 	// types holds the encoded schemas by field of the response, then by name.
 	types      map[plugin.Field]map[string]plugin.Message
 	identities map[string]plugin.Message
@@ -45,7 +46,7 @@ var _ result.Schema = (*Schema)(nil)
 // NewSchema indexes a provider's responses to GetProviderSchema and GetResourceIdentitySchemas.
 func NewSchema(providerType string, protocol plugin.Protocol, response, identities plugin.Message) *Schema {
 	s := &Schema{
-		providerType: providerType, protocol: protocol, response: response,
+		providerType: providerType, protocol: protocol, capabilities: response.Get(plugin.SchemaCapabilities),
 		types: map[plugin.Field]map[string]plugin.Message{
 			plugin.SchemaProvider: {"": response.Get(plugin.SchemaProvider)},
 			plugin.SchemaLists:    response.Map(plugin.SchemaLists),
@@ -53,6 +54,11 @@ func NewSchema(providerType string, protocol plugin.Protocol, response, identiti
 		identities: identities.Map(identitySchemas),
 		decoded:    map[typeKey]*tfjson.Schema{},
 		implied:    map[*tfjson.SchemaBlock]cty.Type{},
+	}
+	for _, field := range []plugin.Field{plugin.SchemaProvider, plugin.SchemaProviderMeta, plugin.SchemaFunctions} {
+		for part := range response.All(field) {
+			s.general = s.general.With(field, part)
+		}
 	}
 	for _, kind := range servedKinds {
 		s.types[kind] = response.Map(kind)

@@ -10,17 +10,12 @@ import (
 )
 
 // Capabilities returns the provider's ServerCapabilities message.
-func (s *Schema) Capabilities() plugin.Message { return s.response.Get(plugin.SchemaCapabilities) }
+func (s *Schema) Capabilities() plugin.Message { return s.capabilities }
 
 // Trimmed is a response to GetProviderSchema that has only the named types, of
 // whatever kind, and no capabilities.
 func (s *Schema) Trimmed(names []string) plugin.Message {
-	response := plugin.Message{}.
-		With(plugin.SchemaProvider, s.response.Get(plugin.SchemaProvider)).
-		With(plugin.SchemaProviderMeta, s.response.Get(plugin.SchemaProviderMeta))
-	for function := range s.response.All(plugin.SchemaFunctions) {
-		response = response.With(plugin.SchemaFunctions, function)
-	}
+	response := slices.Clone(s.general)
 	names = s.withSuggestions(names)
 	for _, kind := range servedKinds {
 		for _, name := range names {
@@ -47,7 +42,7 @@ func (s *Schema) TrimmedIdentities(names []string) plugin.Message {
 func (s *Schema) Functions() plugin.Message {
 	const functions = 1
 	response := plugin.Message{}
-	for function := range s.response.All(plugin.SchemaFunctions) {
+	for function := range s.general.All(plugin.SchemaFunctions) {
 		response = response.With(functions, function)
 	}
 	return response

@@ -91,14 +91,15 @@ func (f *Finder) find(ctx context.Context, dir string, locate func() (string, er
 	if binary, ok := f.found[path]; ok {
 		return binary, nil
 	}
-	binary, err := identify(ctx, path, dir, f.Env)
-	if err != nil {
-		return Binary{}, err
+	info, err := os.Stat(path)
+	if err != nil || info.Size() <= largestShim {
+		return identify(ctx, path, dir, f.Env)
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > largestShim {
+	binary, err := identifyFile(ctx, path, info, dir, f.Env)
+	if err == nil {
 		f.found[path] = binary
 	}
-	return binary, nil
+	return binary, err
 }
 
 func (f *Finder) locate(ctx context.Context, dir string) (string, error) {

@@ -18,7 +18,7 @@ import (
 // Install installs the providers. A problem with none of them in particular is reported at start.
 // With lockIsComplete, a lock file that lacks one of them is an error.
 func (d *Dir) Install(ctx context.Context, required []*config.Requirement, lockIsComplete bool, start result.Position) []result.Diagnostic {
-	request := providers.Request{Binary: d.Runner.Binary, Dir: d.Runner.Dir, LockFile: d.Loader.Content(d.LockFile), LockIsComplete: lockIsComplete}
+	request := providers.Request{Binary: d.Runner.Binary, Dir: d.Runner.Dir, LockFile: d.Loader.Content(d.LockFile), LockIsComplete: lockIsComplete, Preview: d.preview}
 	if !fspath.Exists(request.Dir) { // the mirror is not filled yet
 		request.Dir = d.Runner.TempDir
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	Omit func(name string) bool
 	// Lazy leaves the mirror empty until something reads it. It is for a preview, which may never.
 	Lazy bool
+	// Preview says that no provider will be configured.
+	Preview bool
 }
 
 // Dir is a working directory. It serves one goroutine, and must be closed.
@@ -50,6 +52,7 @@ type Dir struct {
 	LockFile string
 
 	installer *providers.Installer
+	preview   bool
 	// fill makes the mirror of the target's directory, once.
 	fill func() error
 }
@@ -63,7 +66,7 @@ func New(options Options) (*Dir, error) {
 	if err != nil {
 		return nil, TempError{err}
 	}
-	d := &Dir{Loader: options.Loader, LockFile: filepath.Join(options.Subjects.BaseDir, config.LockFile), installer: options.Installer}
+	d := &Dir{Loader: options.Loader, LockFile: filepath.Join(options.Subjects.BaseDir, config.LockFile), installer: options.Installer, preview: options.Preview}
 	d.Runner, d.PlanTime, d.Subjects = terraform.Runner{Binary: options.Binary, Env: options.Env}, options.PlanTime, options.Subjects
 	if err := d.mirrorInto(temp, options); err != nil {
 		_ = os.RemoveAll(temp)
