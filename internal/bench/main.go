@@ -27,7 +27,7 @@ type row struct {
 var rows = []row{
 	{"native", nativeRow}, {"conftest", conftestRow}, {"limits", limitsRow}, {"large", largeRow}, {"rules", rulesRow},
 	{"unknowns", unknownsRow}, {"lookups", lookupsRow}, {"referrers", referrersRow}, {"stack", stackRow}, {"preview", previewRow}, {"bare", bareRow}, {"wide", wideRow},
-	{"state", stateRow}, {"targets", targetsRow}, {"memory", memoryRow},
+	{"state", stateRow}, {"targets", targetsRow}, {"memory", memoryRow}, {"roots", rootsRow}, {"first", firstRow},
 	{"hcl", hclRow}, {"companions", companionsRow},
 	{"terragrunt", terragruntRow}, {"base", baseRow}, {"deployments", deploymentsRow}, {"waivers", waiversRow}, {"audit", auditRow}, {"approved", approvedRow},
 }

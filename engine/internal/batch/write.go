@@ -87,6 +87,7 @@ func (a *attempt) shadowOptions(i int) shadow.Options {
 	// The stand-in has nothing to import from, so it plans such a resource as new.
 	if !job.StandIn && job.Fate == stack.Keep {
 		options.Imports = slices.DeleteFunc(slices.Clone(job.Module.Imports), job.skipsImport)
+		options.ChildImports = !a.Runner.Binary.OpenTofu && a.Runner.Binary.AtLeast("1.16")
 	}
 	return options
 }
