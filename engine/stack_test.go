@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/pem"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/stackgate/stackgate/engine"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/testenv"
 )
 
@@ -252,5 +254,32 @@ resource "terraform_data" "maybe" {
 	want := []string{"component.app terraform_data.maybe[*] {} {app/main.tf 2}", "component.app terraform_data.seed {} {app/main.tf 1}"}
 	if diff := cmp.Diff(want, listing(plan)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func TestPreviewsShareADownload(t *testing.T) {
+	t.Parallel()
+	host, env := moduleHost(t, `-- note/main.tf --
+resource "terraform_data" "note" { input = "${path.module} ${chomp(file("${path.module}/note.txt"))}" }
+-- note/note.txt --
+downloaded
+`)
+	root := `module "m" { source = "git::https://` + host + `/modules.git//note?ref=v1" }` + "\n"
+	dir := testenv.Dir(t, "-- r0/main.tf --\n"+root+"-- r1/main.tf --\n"+root)
+	e := engine.New(engine.Options{Env: env})
+	defer e.Close()
+	var log strings.Builder
+	logged := debuglog.With(t.Context(), slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	var got [2]string
+	e.Together(logged, len(got), func(ctx context.Context, i int) {
+		name := fmt.Sprint("r", i)
+		plan := e.Plan(ctx, engine.Target{Kind: engine.Root, WorkDir: dir, Dir: name, Preview: true})
+		got[i] = strings.ReplaceAll(strings.Join(listing(plan), "\n"), name+"/", "")
+	})
+	if got[0] != got[1] || !strings.Contains(got[0], `/note downloaded"`) {
+		t.Errorf("got %q", got)
+	}
+	if plans, all := strings.Count(log.String(), "command=plan"), strings.Count(log.String(), "command=get")+strings.Count(log.String(), "command=init"); plans != 1 || all != 1 {
+		t.Errorf("%d plans and %d downloads:\n%s", plans, all, &log)
 	}
 }

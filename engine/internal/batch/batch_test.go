@@ -43,7 +43,7 @@ func onBoth(t *testing.T, archive string, test func(bench)) {
 			if p.Runner.Binary, err = (&terraform.Finder{Name: testenv.Tool(t, name), Env: env}).Find(t.Context(), dir); err != nil {
 				t.Fatal(err)
 			}
-			if p.Mirror, err = mirror.New(mirror.Options{Into: filepath.Join(p.Runner.TempDir, "tree"), Top: dir, WorkDir: dir}); err != nil {
+			if p.Mirror, err = mirror.New(mirror.Options{Into: filepath.Join(p.Runner.TempDir, "tree"), Loader: &config.Loader{WorkDir: dir, Repository: dir}}); err != nil {
 				t.Fatal(err)
 			}
 			if p.Runner.Dir, err = p.Mirror.Add(dir, Omitted); err != nil {

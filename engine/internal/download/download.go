@@ -24,6 +24,8 @@ type Store struct {
 	runner  terraform.Runner
 	loader  *config.Loader
 	fetched map[string]*fetched
+	// Shared, if set, spares fetching what another target has. Nothing may then write to the files.
+	Shared *Shared
 }
 
 type fetched struct {
@@ -47,7 +49,7 @@ func (s *Store) Fetcher(ctx context.Context) config.Download {
 		f := s.fetched[dir]
 		if f == nil {
 			f = &fetched{name: s.loader.Name(dir) + "/", at: s.Locator(hclfile.Position(at)).Locate("")}
-			f.modules, f.problem = s.fetch(ctx, dir, source, version)
+			f.modules, f.problem = s.fetchOrLink(ctx, dir, source, version)
 			s.fetched[dir] = f
 		}
 		if f.problem != "" {

@@ -51,7 +51,7 @@ func (t *Target) open(ctx context.Context, setup Setup) (*workdir.Dir, Diagnosti
 	}
 	overrides, _ := t.Overrides() // whoever sets the variables reports any errors
 	options := workdir.Options{
-		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started, Lazy: setup.Lazy, Preview: t.Preview,
+		Binary: binary, Env: t.Env, Loader: t.Loader(binary.OpenTofu), Installer: t.Installer, PlanTime: t.Started, Lazy: setup.Lazy, Preview: t.Preview, Downloads: &t.Downloads,
 		Inputs:   append(config.EnvironmentInputs(t.Env), overrides...),
 		Subjects: subjects.Unit{BaseDir: t.Path(t.Dir), Repository: t.Repository, Needs: t.Needs, Secrets: t.Secrets, Audit: t.Audit},
 	}

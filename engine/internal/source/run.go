@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stackgate/stackgate/engine/internal/download"
 	"github.com/stackgate/stackgate/engine/internal/providers"
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/result"
@@ -37,6 +38,7 @@ type Outside struct {
 type Run struct {
 	Options
 	Installer *providers.Installer
+	Downloads download.Shared
 	// Started is what plantimestamp gives in a stack.
 	Started time.Time
 
@@ -71,6 +73,7 @@ func (r *Run) Begin() (end func()) {
 		defer r.mu.Unlock()
 		if r.planning--; r.planning == 0 {
 			r.loaders = nil
+			r.Downloads.Clear()
 		}
 	}
 }

@@ -53,7 +53,11 @@ func (t *Target) Download(ctx context.Context, into, source, version string, at 
 		return "", hclfile.Errorf(at, problems[0].Summary, "%s", problems[0].Detail)
 	}
 	runner := terraform.Runner{Binary: binary, Env: t.Env, Dir: into, TempDir: into}
-	modules, diags := download.NewStore(runner, t.Loader(false)).Fetcher(ctx)(source, version, at)
+	store := download.NewStore(runner, t.Loader(false))
+	if t.Preview {
+		store.Shared = &t.Downloads
+	}
+	modules, diags := store.Fetcher(ctx)(source, version, at)
 	return modules[""], diags
 }
 

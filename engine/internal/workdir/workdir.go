@@ -41,6 +41,8 @@ type Options struct {
 	Lazy bool
 	// Preview says that no provider will be configured.
 	Preview bool
+	// Downloads are the run's. Only a preview uses them, since it writes to no module.
+	Downloads *download.Shared
 }
 
 // Dir is a working directory. It serves one goroutine, and must be closed.
@@ -72,7 +74,9 @@ func New(options Options) (*Dir, error) {
 		_ = os.RemoveAll(temp)
 		return nil, err
 	}
-	d.Downloads = download.NewStore(d.Runner, d.Loader)
+	if d.Downloads = download.NewStore(d.Runner, d.Loader); options.Preview {
+		d.Downloads.Shared = options.Downloads
+	}
 	return d, nil
 }
 
