@@ -295,7 +295,9 @@ deny contains {"msg": "Mark it.", "attribute": "triggers_replace", "set": "x"} i
 	not input.after.triggers_replace
 }
 `), testenv.Env(t)
-	kept := func(input string) string { return "resource \"terraform_data\" \"kept\" {\n  input = " + input + "\n}\n" }
+	kept := func(input string) string {
+		return "resource \"terraform_data\" \"kept\" {\n  input = " + input + "\n}\n"
+	}
 	write := func(input, length string) {
 		for name, content := range map[string]string{"kept.tf": kept(input), "old.tf": `resource "random_string" "old" { length = ` + length + " }\n"} {
 			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {

@@ -10,6 +10,8 @@ import (
 )
 
 // The types of the released API.
+//
+//nolint:revive // Each is documented where it is declared.
 type (
 	Mark    = funcs.Mark
 	Options = funcs.Options

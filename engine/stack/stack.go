@@ -11,6 +11,8 @@ import (
 )
 
 // The types of the released API.
+//
+//nolint:revive // Each is documented where it is declared.
 type (
 	Assignment       = stack.Assignment
 	Fate             = stack.Fate

@@ -6,6 +6,8 @@ package terraform
 import "github.com/stackgate/stackgate/engine/internal/terraform"
 
 // The types of the released API.
+//
+//nolint:revive // Each is documented where it is declared.
 type (
 	Binary      = terraform.Binary
 	Diagnostic  = terraform.Diagnostic

@@ -20,7 +20,7 @@ import (
 
 // Partial implements Resolver.
 func (s *Scope) Partial(k *Knowledge, r ref.Ref) (cty.Value, bool) {
-	name := r.Declaration.String()
+	name := r.String()
 	if r.Kind == ref.Module {
 		name += " " + outputName(s.Tree.Calls[r.Name], r)
 	}

@@ -171,5 +171,5 @@ func mayConvert(p *result.Partial) bool {
 	if p.Kind == result.Primitive || p.Document != nil && (p.Document.Kind == result.Map || p.Document.Kind == result.List) {
 		return p.Kind == result.Primitive
 	}
-	return !slices.ContainsFunc(p.Pieces, func(piece result.Piece) bool { return strings.Trim(piece.Text, "0123456789+-.eEtruefals") != "" })
+	return !slices.ContainsFunc(p.Pieces, func(piece result.Piece) bool { return strings.Trim(piece.Text, "0123456789+-.Etruefals") != "" })
 }

@@ -8,11 +8,12 @@ import (
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/changes"
+	"github.com/stackgate/stackgate/gate/internal/verdict"
 )
 
 // Rule is the rule of a change that no review listed. Nothing re-levels, waives or overrides it.
 var Rule = result.Rule{
-	Name: "unapproved_change", Level: result.Mandatory, Title: "The change was not reviewed",
+	Name: verdict.UnapprovedChange, Level: result.Mandatory, Title: "The change was not reviewed",
 	Description: "The plan that is about to be applied does something that the reviewed plan did not.",
 	Fix:         "Have the change reviewed in a pull request, and give its result to --approved. If it is from an earlier pull request that was not applied, give that result too.",
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/gate/internal/approval"
 	"github.com/stackgate/stackgate/internal/redact"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/internal/text"
@@ -73,7 +72,7 @@ func subject(w *settings.Waiver) string { return cmp.Or(w.Address, "its message"
 // Waivable leaves out policies that failed, which checked nothing, and changes
 // that were not reviewed, which could bring their own waivers.
 func Waivable(f *result.Finding) bool {
-	return f.Outcome != result.OutcomeError && f.Rule != approval.Rule.Name
+	return f.Outcome != result.OutcomeError && f.Rule != UnapprovedChange
 }
 
 // Named lists the addresses that each need a waiver for the finding to be waived.
@@ -124,3 +123,6 @@ func expiringSoon(inForce []*settings.Waiver, now time.Time) (diags []result.Dia
 	}
 	return diags
 }
+
+// UnapprovedChange is the one rule that no waiver covers.
+const UnapprovedChange = "unapproved_change"

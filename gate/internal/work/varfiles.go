@@ -81,7 +81,7 @@ func (s *Selection) layouts(ctx context.Context, r Request) (roots []layout.Root
 	files := looseFiles(ctx, r, slices.Sorted(maps.Keys(inScope)))
 	// Most repositories end here, and need not be searched for their other targets.
 	if !slices.ContainsFunc(files, func(path string) bool {
-		return isVarFile(path) && !(config.IsVarFile(filepath.Base(path)) && inScope[filepath.Dir(path)])
+		return isVarFile(path) && (!config.IsVarFile(filepath.Base(path)) || !inScope[filepath.Dir(path)])
 	}) {
 		return nil
 	}

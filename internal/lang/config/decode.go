@@ -113,7 +113,7 @@ func (m *Module) add(block *Block) hcl.Diagnostics {
 	case "check":
 		m.Checks = append(m.Checks, block)
 		for _, scoped := range nested(block.Bodies[0], "data", "type", "name") {
-			m.add(NewBlock(scoped))
+			_ = m.add(NewBlock(scoped)) // Terraform reports a name that is taken.
 		}
 	case "list":
 		m.addResource(block, Managed)

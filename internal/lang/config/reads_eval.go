@@ -186,6 +186,9 @@ func (f *frame) function(call *hclsyntax.FunctionCallExpr, args []possible, name
 	}
 	every := slices.Concat(args...)
 	args = append(args, nil, nil, nil)
+	if part, ok := rearrange(name, args, every); ok {
+		return part
+	}
 	switch name {
 	case "fileset":
 		found := texts(globbed(args[1].texts())...)
@@ -205,22 +208,6 @@ func (f *frame) function(call *hclsyntax.FunctionCallExpr, args []possible, name
 	case "toset", "tolist", "tomap", "tostring", "concat", "merge", "distinct", "compact", "coalesce", "coalescelist", "try", "reverse", "sort",
 		"setunion", "setintersection", "sensitive", "nonsensitive", "ephemeralasnull":
 		return every
-	case "slice", "setsubtract":
-		return args[0]
-	case "element", "one":
-		return args[0].elements()
-	case "lookup":
-		return append(args[0].index(args[1]), args[2]...)
-	case "keys":
-		return listOf(args[0].keys())
-	case "values":
-		return listOf(args[0].elements())
-	case "flatten":
-		return listOf(args[0].flatten((*option).isList))
-	case "zipmap":
-		return mapOf(args[0].elements, args[1].elements())
-	case "setproduct":
-		return listOf(listOf(every.elements()))
 	case "jsonencode", "yamlencode":
 		return texts(every.texts()...)
 	case "length", "index", "range", "min", "max", "tonumber", "md5", "sha1", "sha256":
@@ -257,6 +244,30 @@ func (f *frame) function(call *hclsyntax.FunctionCallExpr, args []possible, name
 		return texts(append(slices.DeleteFunc(every.texts(), func(text string) bool { return !looksLikePath(text) }), anyText)...)
 	}
 	return unknown
+}
+
+// rearrange follows the functions that only take collections apart, or put them together.
+func rearrange(name string, args []possible, every possible) (possible, bool) {
+	switch name {
+	case "slice", "setsubtract":
+		return args[0], true
+	case "element", "one":
+		return args[0].elements(), true
+	case "lookup":
+		return append(args[0].index(args[1]), args[2]...), true
+	case "keys":
+		return listOf(args[0].keys()), true
+	case "values":
+		return listOf(args[0].elements()), true
+	case "flatten":
+		return listOf(args[0].flatten((*option).isList)), true
+	case "zipmap":
+		return mapOf(args[0].elements, args[1].elements()), true
+	case "setproduct":
+		return listOf(listOf(every.elements())), true
+	default:
+		return nil, false
+	}
 }
 
 func (f *frame) openAll(paths possible, at hcl.Range) {

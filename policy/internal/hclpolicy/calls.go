@@ -154,9 +154,9 @@ func contains(list, wanted cty.Value) (cty.Value, bool) {
 	}
 	answer := cty.False
 	for _, element := range list.AsValueSlice() {
-		switch same := equal(element, wanted); {
-		case same == cty.False:
-		case same == cty.True:
+		switch same := equal(element, wanted); same {
+		case cty.False:
+		case cty.True:
 			return same, true
 		default:
 			answer = answer.Or(same)

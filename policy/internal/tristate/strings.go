@@ -314,7 +314,7 @@ func (c *textCall) sprintf() Value {
 		switch {
 		case v == "%%":
 			parts = append(parts, pieces.Known("%"))
-		case len(values) == 0 || !strings.Contains("svd", v[1:]) || v == "%":
+		case len(values) == 0 || v != "%s" && v != "%v" && v != "%d":
 			return Value{}
 		case v == "%v" || v == "%s" && values[0].kind() == stringKind || v == "%d" && values[0].kind() == numberKind:
 			parts, values = append(parts, c.shown(values[0])), values[1:]

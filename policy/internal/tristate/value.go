@@ -68,7 +68,7 @@ func unknown(of kind, w *why) Value {
 }
 
 func between(low, high float64, w *why) Value {
-	if low == high && low == float64(int32(low)) {
+	if isWhole := low == float64(int32(low)); isWhole && low == high {
 		return Known(ast.InternedTerm(int(low)))
 	}
 	return Value{partial: &partial{of: numberKind, why: w, low: low, high: high}}

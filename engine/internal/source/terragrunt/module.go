@@ -111,10 +111,11 @@ func (u *unit) addOwnFiles(overlay *config.Overlay) (diags source.Diagnostics) {
 			return err
 		}
 		hidden := strings.HasPrefix(entry.Name(), ".") && entry.Name() != config.LockFile
-		switch info, unreadable := os.Stat(path); {
+		info, _ := os.Stat(path) // A link may lead nowhere.
+		switch {
 		case entry.IsDir() && (hidden || fspath.Within(path, overlay.Dir) || fspath.Exists(filepath.Join(path, tg.UnitFile))):
 			return fs.SkipDir
-		case hidden || unreadable != nil || !info.Mode().IsRegular():
+		case hidden || info == nil || !info.Mode().IsRegular():
 		case loader.Escapes(path):
 			diags = errorf(hclfile.Start(loader.Name(path)), "Symbolic link leads outside the repository", "It was not read. Put what it points at in the repository.")
 		default:
