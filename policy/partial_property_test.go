@@ -53,6 +53,7 @@ var textGrammar = map[string][]string{
 		`@simple`, `not @simple`, `@simple`, `some %x in @list; startswith(%x, @word)`, `every %x in @list { %x != @word }`, `some %x in @list; some %y in @list; %x != %y`,
 		`some %s in statements; %s.Effect == "Allow"; @word in listed(%s.Action)`, `every %s in statements { not %s.Sid }`, `walk(input.after.c, [_, @word])`,
 		`some %k, %x in @object; %k == @word; %x`, `some %i, %x in input.after.c; %i == @int; %x == @word`, `every %x in input.after.c { %x != @word }`, `@simple; @simple`,
+		`input.after.m.a == @word`, `not input.after.m["a:b"] in {"a", "b"}`, `input.after.m.a != "b"`, `some %x in input.after.l; some %y in input.after.l; %x != %y`,
 	},
 }
 
@@ -72,7 +73,7 @@ var partialGrammar = map[string][]string{
 	},
 	"text":      {`@plain`, `@plain`, `@plain`, `["|", @plain, @plain]`},
 	"element":   {`@text`, `@text`, `@text`, `["*", @text]`, `"?"`},
-	"list":      {`["a", @element]`, `["~", @element, @element]`, `["b", @element, @element]`, `["~", "a", "a", @element]`, `["~", @element]`, `[]`},
+	"list":      {`["a", @element]`, `["~", @element, @element]`, `["b", @element, @element]`, `["~", "a", "a", @element]`, `["~", @element]`, `[["*", @plain]]`, `[]`},
 	"choice":    {`["|", @plain, @list]`, `["|", "a", ["~", "a", @element]]`, `["|", @list, @list]`, `["|", null, @plain]`, `@list`, `["|", {"a": @text}, @list]`},
 	"map":       {`{"a": @element, "b": @text}`, `{"a": "b", "<h>": @text}`, `{"a<g>": ["*", @text], "b": "?"}`, `{"a:<id>": @text, "a:b": ["|", null, "a"]}`},
 	"statement": {`{"Effect": "Allow", "Action": @choice}`, `{"Effect": ["|", "Allow", "Deny"], "Action": @text, "Sid": ["*", "a"]}`, `["|", @statement, @statement]`},
