@@ -183,10 +183,12 @@ func TestWhatAChangeLeavesAlone(t *testing.T) {
 	onBothBinaries(t, "history", func(f *fixture) {
 		for _, b := range []built{f.withFiles(), f.withoutFiles()} {
 			b.expect(func(r *result.Resource) string {
-				switch r.Prior {
-				case nil:
+				switch {
+				case r.Prior == nil:
 					return "new"
-				case r:
+				case r.Prior.Lifecycle != nil || r.Prior.Provisioners != nil:
+					return "with what state does not record"
+				case r.Prior.Address == r.Address && referrers(r.Prior) == referrers(r):
 					return "same"
 				}
 				return fmt.Sprintf("%s was [%s], is [%s]", r.Prior.Name, referrers(r.Prior), referrers(r))
