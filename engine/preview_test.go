@@ -154,6 +154,18 @@ resource "tls_private_key" "t" { algorithm = "RSA" }
 
 func TestPreviewHasDefaultsOfOtherClouds(t *testing.T) {
 	newPreviewTest(t, `-- root/main.tf --
+provider "google" {
+  alias           = "kept"
+  deletion_policy = "PREVENT"
+}
+resource "google_pubsub_topic" "kept" {
+  provider = google.kept
+  name     = "t"
+}
+resource "aws_chime_voice_connector" "c" {
+  name               = "c"
+  require_encryption = true
+}
 resource "google_storage_bucket" "b" {
   name     = "b"
   location = "EU"
@@ -176,7 +188,8 @@ resource "kubernetes_service_account_v1" "s" {
   metadata { name = "s" }
 }
 `).expect(`"storage_class":"STANDARD"`, `"can_ip_forward":false`, `"auto_delete":true`, `"client_certificate_mode":"Optional"`, `"minimum_tls_version":"1.2"`,
-		`"automount_service_account_token":true`, "!dummy", `!"zone"`, "!No defaults")
+		`"automount_service_account_token":true`, `{"deletion_policy":"PREVENT",`, `"deletion_policy":"DELETE"`,
+		"!dummy", "!us-east-1", `!"zone"`, "!No defaults")
 }
 
 func TestPreviewNamesTypesWithoutDefaults(t *testing.T) {
@@ -405,6 +418,9 @@ func TestBadFacts(t *testing.T) {
 	r := newPreviewTest(t, "-- root/main.tf --\ndata \"aws_availability_zones\" \"up\" {}\n")
 	r.giveFacts("facts.hcl")
 	r.expect("error facts.hcl:", "unit errored")
+	if diags := Validate(r.target, r.options.Secrets); !result.HasErrors(diags) {
+		t.Errorf("a missing file of facts is valid: %+v", diags)
+	}
 	const zones = "mock_data \"aws_availability_zones\" {\n defaults = {\n%s\n}\n}\n"
 	for text, want := range map[string]string{
 		"mock_data {":                                      "error facts.hcl:1 Unclosed",

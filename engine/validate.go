@@ -18,5 +18,6 @@ func Deployments(target Target) ([]string, []result.Diagnostic) {
 // Each deployment of a stack is evaluated as if every output were unknown.
 // secrets receives the values that its diagnostics must not show.
 func Validate(target Target, secrets *result.Secrets) []result.Diagnostic {
-	return cmp.Or(sources[target.Kind], sources[Root]).Validate(target.in(&source.Run{Options: source.Options{Secrets: secrets}}))
+	t := target.in(&source.Run{Options: source.Options{Secrets: secrets}})
+	return append(cmp.Or(sources[target.Kind], sources[Root]).Validate(t), t.ValidateFacts()...)
 }

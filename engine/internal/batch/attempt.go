@@ -164,7 +164,7 @@ func (a *attempt) finish(i int, plan *planjson.Plan, arguments map[string]standi
 		// Only the real provider knows which changes force a replacement.
 		r.MayReplace = r.MayReplace || job.StandIn && r.Action == result.Update && r.Provider != nil
 	}
-	job.noteMissingDefaults(plan.InModule(callName(i)), arguments)
+	job.settleDefaults(plan.InModule(callName(i)), arguments)
 	a.data.noteFacts(job)
 	job.warnOfUncheckedState()
 	job.deferImports()

@@ -93,7 +93,7 @@ func (f *finder) defaultOf(block *tfjson.SchemaBlock, name string, v cty.Value) 
 		return encoded, true
 	}
 	// These come from the provider's own settings. So do the maps, such as tags_all.
-	if name == "region" || name == "zone" || v.Type().IsMapType() {
+	if name == "region" || name == "zone" || bytes.Contains(encoded, []byte(dummyRegion)) || v.Type().IsMapType() {
 		return nil, false
 	}
 	for _, text := range textsIn(v) {

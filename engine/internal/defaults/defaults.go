@@ -24,6 +24,8 @@ import (
 const (
 	// deadline bounds one question, with the start of the provider. The largest types take seconds.
 	deadline = 30 * time.Second
+	// patience is how long a provider may go on after the proxy has refused it. Some would retry for minutes.
+	patience = 2 * time.Second
 	// maxRestarts is how often one resource type may take the provider down in a run.
 	maxRestarts = 3
 )
@@ -138,6 +140,9 @@ func (p *Provider) ask(ctx context.Context, q question) ([]byte, error) {
 	response, err := p.call(ctx, q.request)
 	if err != nil {
 		debuglog.From(ctx).Debug("provider gave no defaults", "type", q.resourceType, "why", err.Error())
+		if errors.Is(err, errRefused) {
+			p.answers.put(q.resourceType, q.key, nil, !q.holdsSecret)
+		}
 		if ctx.Err() == nil {
 			p.restarts[q.resourceType] = append(p.restarts[q.resourceType], err)
 		}
@@ -159,10 +164,14 @@ func (p *Provider) call(run context.Context, request plugin.Message) (response p
 	}
 	ctx, cancel := context.WithTimeout(run, p.deadline)
 	defer cancel()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	started := false
 	err = p.run(ctx, func(process *plugin.Process) (err error) {
 		if err = p.configure(ctx, process); err == nil {
 			started = true
+			p.sandbox.onRequest.Store(new(sync.OnceFunc(func() { time.AfterFunc(patience, func() { giveUp(errRefused) }) })))
+			defer p.sandbox.onRequest.Store(nil)
 			response, err = process.Call(ctx, plugin.PlanResourceChange, request)
 		}
 		return err
@@ -174,6 +183,8 @@ func (p *Provider) call(run context.Context, request plugin.Message) (response p
 		debuglog.From(ctx).Debug("provider did not start for defaults", "provider", p.program.Type, "why", err.Error())
 		p.broken = run.Err() == nil
 		return nil, errNotStarted
+	case errors.Is(context.Cause(ctx), errRefused):
+		return nil, errRefused
 	case ctx.Err() != nil:
 		return nil, errSlow
 	default:

@@ -16,6 +16,9 @@ const (
 	dummyID   = "00000000-5747-4a7e-8000-000000000000"
 )
 
+// dummyRegion is a real one, since aws takes its partition from it.
+const dummyRegion = "us-east-1"
+
 // profile says how to run a provider so that it plans without its cloud.
 type profile struct {
 	// settings are given where the provider's version has them. With none it is never configured, and so has no client.
@@ -35,7 +38,7 @@ var google = &profile{settings: map[string]string{
 var profiles = map[string]*profile{
 	"hashicorp/aws": {
 		settings: map[string]string{
-			"region": "us-east-1", "access_key": dummyName, "secret_key": dummyName, "max_retries": "1",
+			"region": dummyRegion, "access_key": dummyName, "secret_key": dummyName, "max_retries": "1",
 			"skip_credentials_validation": "true", "skip_requesting_account_id": "true", "skip_metadata_api_check": "true",
 			"skip_region_validation": "true", "skip_get_ec2_platforms": "true",
 		},
@@ -43,7 +46,7 @@ var profiles = map[string]*profile{
 		// A region of another partition than the dummy's would be refused.
 		withheld: func(name string, text cty.Value) cty.Value {
 			if name == "region" {
-				return cty.StringVal("us-east-1")
+				return cty.StringVal(dummyRegion)
 			}
 			return text
 		},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/stackgate/stackgate/engine/internal/plugin"
@@ -19,14 +20,13 @@ type sandbox struct {
 	dir   string
 	proxy *http.Server
 	pool  *plugin.Pool
+	// onRequest, if set, is called each time the proxy refuses one.
+	onRequest atomic.Pointer[func()]
 }
 
 func newSandbox(p *profile) (s *sandbox, err error) {
-	s = &sandbox{proxy: &http.Server{
-		ReadHeaderTimeout: time.Second,
-		// Clients retry a connection that fails, but not a refusal.
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }),
-	}}
+	s = &sandbox{}
+	s.proxy = &http.Server{ReadHeaderTimeout: time.Second, Handler: http.HandlerFunc(s.refuse)}
 	if s.dir, err = os.MkdirTemp("", "stackgate-"); err != nil {
 		return nil, err
 	}
@@ -49,6 +49,14 @@ func newSandbox(p *profile) (s *sandbox, err error) {
 	}
 	s.pool = plugin.NewPool(append(env, p.env...))
 	return s, nil
+}
+
+// refuse answers, since more clients retry a connection that fails than a refusal.
+func (s *sandbox) refuse(w http.ResponseWriter, _ *http.Request) {
+	if notify := s.onRequest.Load(); notify != nil {
+		(*notify)()
+	}
+	w.WriteHeader(http.StatusForbidden)
 }
 
 func (s *sandbox) close() {

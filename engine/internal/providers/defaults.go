@@ -9,7 +9,7 @@ import (
 )
 
 // defaultsFormat changes whenever the same question may get another answer.
-const defaultsFormat = 1
+const defaultsFormat = 2
 
 // defaultsOf returns what asks a package for its defaults, for the whole run.
 func (i *Installer) defaultsOf(w want, pkg installed, program plugin.Program) *defaults.Provider {
