@@ -97,6 +97,17 @@ func TestHCLSeesWhatTheStandardPlanAdds(t *testing.T) {
 	}
 }
 
+func TestHCLLongListsAreKeptApartByTheirFilters(t *testing.T) {
+	var resources []*result.Resource
+	for i := range 60 {
+		resources = append(resources, resource(fmt.Sprint("t.n", i), fmt.Sprintf(`{"group": %d}`, min(i/20, 1))))
+	}
+	set := load(t, enforcing("t", `core::length(core::getresources("t", { group = attrs.group })) == 40`).options(t))
+	if got := evaluate(t, set, deployment(resources...)); len(got) != 20 || got[19].Address != "t.n19" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestHCLFiltersAndMessages(t *testing.T) {
 	r := resource("t.a", `{"size": 5, "open": "?", "password": "hunter2-hunter2"}`)
 	r.AfterSensitive = []result.Path{{"password"}}

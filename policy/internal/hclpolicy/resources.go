@@ -120,8 +120,8 @@ func (w wanted) byReference(got cty.Value, targets []*result.Resource) match {
 }
 
 type indexKey struct {
-	attribute string
-	mode      mode
+	name string
+	mode mode
 }
 
 // index sorts the members of a group, as positions, by one attribute.
@@ -179,9 +179,6 @@ func (e *evaluator) index(g *group, attribute string) *index {
 				x.pendingByType[t.Type] = append(x.pendingByType[t.Type], i)
 			}
 		}
-	}
-	if g.indexes == nil {
-		g.indexes = map[indexKey]*index{}
 	}
 	g.indexes[key] = x
 	return x
@@ -254,8 +251,21 @@ func (e *evaluator) resources(resourceType string, filter map[string]cty.Value) 
 	if len(filter) == 0 {
 		lists = [][]int{e.index(g, "").all}
 	}
+	// Many subjects may ask the same of many resources.
+	const long = 16
+	if count(lists) < long || slices.ContainsFunc(wants, func(w wanted) bool { return w.identified != nil || !w.value.IsWhollyKnown() }) {
+		return e.list(g, lists, wants)
+	}
+	key := indexKey{cty.ObjectVal(filter).GoString(), e.mode}
+	if !isSet(g.lists[key]) {
+		g.lists[key] = e.list(g, lists, wants)
+	}
+	return g.lists[key]
+}
+
+func (e *evaluator) list(g *group, candidates [][]int, wants []wanted) cty.Value {
 	var found []int
-	for _, list := range lists {
+	for _, list := range candidates {
 		for _, i := range list {
 			switch verdict, why := e.compareAll(g.members[i], wants); {
 			case verdict == differs:

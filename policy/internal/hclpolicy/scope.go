@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -31,6 +32,8 @@ type unit struct {
 	*result.PlannedUnit
 	// changes holds each entry's "change", by its address and deposed key.
 	changes func() map[[2]string][]byte
+	// blocks holds the same for the blocks that have one instance, by their addresses without keys.
+	blocks func() map[string][]byte
 	// byAddress leaves out deposed objects.
 	byAddress func() map[string]*result.Resource
 	// base is nil unless the base commit was planned.
@@ -41,6 +44,17 @@ type unit struct {
 func newUnit(planned *result.PlannedUnit, stateless bool) *unit {
 	u := &unit{PlannedUnit: planned, stateless: stateless}
 	u.changes = sync.OnceValue(func() map[[2]string][]byte { return indexChanges(planned.Document) })
+	u.blocks = sync.OnceValue(func() map[string][]byte {
+		index := map[string][]byte{}
+		for key, change := range u.changes() {
+			block := address.StripKeys(key[0])
+			if _, several := index[block]; several {
+				change = nil
+			}
+			index[block] = change
+		}
+		return index
+	})
 	u.byAddress = sync.OnceValue(func() map[string]*result.Resource {
 		index := make(map[string]*result.Resource, len(planned.Resources))
 		for _, r := range planned.Resources {
@@ -84,11 +98,11 @@ func indexChanges(document []byte) map[[2]string][]byte {
 	return changes
 }
 
-// change finds a resource in the standard plan, where an unknown key may be spelt in another way.
-func (u *unit) change(address, deposed string) []byte {
-	change := u.changes()[[2]string{address, deposed}]
-	if change == nil && strings.Contains(address, "[*]") {
-		return u.changes()[[2]string{strings.ReplaceAll(address, "[*]", ""), deposed}]
+// change finds a resource in the standard plan, where a made-up key stands for an unknown one.
+func (u *unit) change(at, deposed string) []byte {
+	change := u.changes()[[2]string{at, deposed}]
+	if change == nil && strings.Contains(at, "[*]") {
+		return u.blocks()[address.StripKeys(at)]
 	}
 	return change
 }
@@ -169,6 +183,8 @@ type group struct {
 	// changed is set if this change adds, alters, moves or removes one.
 	changed bool
 	indexes map[indexKey]*index
+	// lists holds the long results of getresources, by their filters.
+	lists map[indexKey]cty.Value
 }
 
 func (s *scope) group(resourceType string) *group {
@@ -176,7 +192,7 @@ func (s *scope) group(resourceType string) *group {
 		s.gather()
 	}
 	if s.types[resourceType] == nil {
-		s.types[resourceType] = &group{}
+		s.types[resourceType] = &group{indexes: map[indexKey]*index{}, lists: map[indexKey]cty.Value{}}
 	}
 	return s.types[resourceType]
 }
