@@ -84,6 +84,18 @@ var shapes = map[string]string{
 	"azurerm_subscription.subscription_id":  "%",
 	"data.azurerm_subscription.id":          "/subscriptions/%",
 
+	"resource.azurerm_container_registry.id": "/subscriptions/%/resourceGroups/%/providers/Microsoft.ContainerRegistry/registries/%",
+	"resource.azurerm_key_vault.id":          "/subscriptions/%/resourceGroups/%/providers/Microsoft.KeyVault/vaults/%",
+	"resource.azurerm_kubernetes_cluster.id": "/subscriptions/%/resourceGroups/%/providers/Microsoft.ContainerService/managedClusters/%",
+	"resource.azurerm_storage_account.id":    "/subscriptions/%/resourceGroups/%/providers/Microsoft.Storage/storageAccounts/%",
+	"resource.azurerm_subnet.id":             "/subscriptions/%/resourceGroups/%/providers/Microsoft.Network/virtualNetworks/%/subnets/%",
+	"resource.azurerm_virtual_network.id":    "/subscriptions/%/resourceGroups/%/providers/Microsoft.Network/virtualNetworks/%",
+
+	"resource.google_organization_iam_custom_role.id":   "organizations/%/roles/%",
+	"resource.google_organization_iam_custom_role.name": "organizations/%/roles/%",
+	"resource.google_project_iam_custom_role.id":        "projects/%/roles/%",
+	"resource.google_project_iam_custom_role.name":      "projects/%/roles/%",
+
 	"google_compute_default_service_account.email":  "%-compute@developer.gserviceaccount.com",
 	"google_compute_default_service_account.member": "serviceAccount:%-compute@developer.gserviceaccount.com",
 	"resource.google_service_account.email":         "%.iam.gserviceaccount.com",
@@ -103,10 +115,14 @@ func shaped(address, resourceType, attribute string) *result.Partial {
 	if shape == "" {
 		return nil
 	}
-	p := &result.Partial{Kind: result.Text}
+	p, lacks := &result.Partial{Kind: result.Text}, plain+"/:"
+	if strings.HasPrefix(shape, "projects/") {
+		// The id of a project within a domain has a colon.
+		lacks = plain + "/"
+	}
 	for i, text := range strings.Split(shape, "%") {
 		if i > 0 {
-			p.Pieces = append(p.Pieces, result.Piece{Hole: &result.Hole{NotEmpty: true, Lacks: plain + "/:", WaitsFor: []string{address}}})
+			p.Pieces = append(p.Pieces, result.Piece{Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}})
 		}
 		if text != "" {
 			p.Pieces = append(p.Pieces, result.Piece{Text: text})

@@ -26,3 +26,11 @@ deny contains {
 	input.type in {"aws_db_security_group", "aws_redshift_security_group"}
 	addresses.internet([rule.cidr | some rule in input.after.ingress])
 }
+
+deny contains {
+	"msg": "Any client may mount the share. List the clients' address ranges.",
+	"attribute": "client_list",
+} if {
+	input.type == "aws_storagegateway_nfs_file_share"
+	addresses.internet(input.after.client_list)
+}

@@ -1,8 +1,8 @@
 # METADATA
 # title: AdministratorAccess is not attached
 # description: >-
-#   The managed policies `AdministratorAccess` and `IAMFullAccess` each give full control of the account.
-#   `PowerUserAccess` is a warning.
+#   The managed policies `AdministratorAccess` and `IAMFullAccess` each give full control of the account. Those that
+#   can take over other roles, such as `PowerUserAccess` and `AWSLambda_FullAccess`, are a warning.
 # custom:
 #   level: overridable
 #   severity: high
@@ -30,6 +30,15 @@ warn contains {
 	regex.match(`^arn:[^:]*:iam::aws:policy/PowerUserAccess$`, arn)
 }
 
+warn contains {
+	"msg": "This policy lets its holder take over other roles. Attach a narrower policy.",
+	"attribute": argument,
+} if {
+	argument := attachments[input.type]
+	some arn in iam.listed(input.after[argument])
+	regex.match(escalating, arn)
+}
+
 attachments := {
 	"aws_iam_group_policy_attachment": "policy_arn",
 	"aws_iam_group_policy_attachments_exclusive": "policy_arns",
@@ -42,3 +51,8 @@ attachments := {
 	"aws_ssoadmin_managed_policy_attachment": "managed_policy_arn",
 	"aws_ssoadmin_managed_policy_attachments_exclusive": "managed_policy_arns",
 }
+
+escalating := concat("", [
+	`^arn:[^:]*:iam::aws:policy/(AdministratorAccess-Amplify|AWSCloudFormationFullAccess|AWSLambda_?FullAccess|`,
+	`AWSSSOMasterAccountAdministrator|AmazonEC2FullAccess|AmazonSSMFullAccess|job-function/SystemAdministrator)$`,
+])

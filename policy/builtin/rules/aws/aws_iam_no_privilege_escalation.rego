@@ -3,7 +3,8 @@
 # description: >-
 #   Whoever may edit or attach any policy or their own, make credentials for any user, assume any role, pass any role
 #   to code of their own, or change any running workload can become an administrator without ever being given `*`.
-#   Editing the policies of other, named identities is a warning.
+#   These are warnings: editing the policies of other, named identities, passing any role with nothing to launch,
+#   starting any build, and reading every secret.
 # custom:
 #   level: overridable
 #   severity: high
@@ -46,6 +47,27 @@ warn contains {
 	some document in iam.held
 	some statement in iam.unrestricted(document)
 	iam.includes(statement, "codebuild:startbuild")
+	count(escalation.routes) == 0
+}
+
+warn contains {
+	"msg": "The holder can pass any role, so any right to launch something gives it that role. Name the roles.",
+	"attribute": argument,
+} if {
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	"*" in escalation.passes_any_role_to(document)
+	count(escalation.routes) == 0
+}
+
+warn contains {
+	"msg": "The holder can read every secret, and so use the credentials in them. Name the secrets.",
+	"attribute": argument,
+} if {
+	argument := iam.identity_policies[input.type]
+	some document in iam.held
+	some statement in iam.unrestricted(document)
+	count(iam.usable(document, statement, {"secretsmanager:getsecretvalue"})) > 0
 	count(escalation.routes) == 0
 }
 

@@ -297,3 +297,25 @@ resource "aws_iam_policy" "any_build" {
     Statement = [{ Effect = "Allow", Action = "codebuild:StartBuild", Resource = "*" }]
   })
 }
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "passes_any_role" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "iam:PassRole", Resource = "*" }]
+  })
+}
+
+# want: aws_iam_no_administrator_access deny
+resource "aws_iam_role_policy_attachment" "bad" {
+  policy_arn = "arn:aws:iam::aws:policy/AWSLambda_FullAccess"
+  role       = "example"
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "every_secret" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "secretsmanager:Get*", Resource = "*" }]
+  })
+}

@@ -205,6 +205,14 @@ resource "aws_opensearchserverless_security_policy" "bad" {
   name   = "example"
 }
 
+# want: aws_database_ports_closed deny
+resource "aws_storagegateway_nfs_file_share" "bad" {
+  client_list  = ["0.0.0.0/0"]
+  gateway_arn  = "example"
+  location_arn = "example"
+  role_arn     = "example"
+}
+
 resource "aws_ec2_serial_console_access" "good" {
   enabled = false
 }

@@ -101,3 +101,9 @@ resource "azurerm_role_assignment" "one_group" {
   role_definition_name = "Contributor"
   principal_id         = "example"
 }
+
+resource "azurerm_role_assignment" "new_vault" {
+  scope                = azurerm_key_vault.good.id
+  role_definition_name = "Contributor"
+  principal_id         = "example"
+}

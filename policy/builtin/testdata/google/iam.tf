@@ -32,6 +32,12 @@ resource "google_project_iam_binding" "nobody" {
   project = "example"
 }
 
+resource "google_project_iam_member" "new_role" {
+  role    = google_project_iam_custom_role.good.id
+  member  = "group:ops@shop.example"
+  project = "example"
+}
+
 # want: google_iam_no_broad_impersonation deny
 resource "google_project_iam_member" "acts_as" {
   role    = "roles/iam.serviceAccountUser"

@@ -90,6 +90,16 @@ resource "kubernetes_cluster_role_binding_v1" "workload" {
   metadata {}
 }
 
+# want: kubernetes_no_privilege_escalation deny
+resource "kubernetes_cluster_role_v1" "edits_workloads" {
+  rule {
+    api_groups = ["apps"]
+    resources  = ["daemonsets"]
+    verbs      = ["patch"]
+  }
+  metadata {}
+}
+
 resource "kubernetes_cluster_role_binding_v1" "good" {
   role_ref {
     name      = "view"
