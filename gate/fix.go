@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -12,10 +12,6 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/fix"
 	"github.com/stackgate/stackgate/gate/internal/project"
-	"github.com/stackgate/stackgate/gate/internal/work"
-	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/hclfile"
-	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/redact"
 	"github.com/stackgate/stackgate/internal/text"
 )
@@ -43,7 +39,8 @@ func Diff(ctx context.Context, o Options) (string, *result.Result, error) {
 	r, err := Check(ctx, f.options)
 	var diff strings.Builder
 	for _, e := range f.edited(f.untried(r)) {
-		diff.WriteString(fix.Diff(e.name, e.before, e.after, redact.New(f.options.Secrets)))
+		mark := text.UTF8Mark(f.project.Abs(e.name))
+		diff.WriteString(fix.Diff(e.name, mark+e.before, mark+e.after, redact.New(f.options.Secrets)))
 	}
 	return diff.String(), r, err
 }
@@ -114,15 +111,19 @@ func (f *fixer) attempt(ctx context.Context, before *result.Result, fixes offers
 	}
 	after, _ := Check(ctx, f.options)
 	f.checks++
-	harm, harmed := harmDone(before, after)
-	if harm == "" {
-		f.conclude(made, result.Notef, "Fixed", "")
+	harm := fix.HarmDone(before, after)
+	if harm == nil {
+		doubt := ""
+		if f.options.Preview {
+			doubt = " A preview cannot show whether that replaces a resource that exists: read the next plan."
+		}
+		f.conclude(made, result.Notef, "Fixed", doubt)
 		return after
 	}
 	f.restore(files)
 	suspects := offers{}
 	for one, findings := range made {
-		if slices.ContainsFunc(findings, func(finding result.Finding) bool { return harmed[instanceOf(finding)] }) {
+		if slices.ContainsFunc(findings, harm.Hits) {
 			suspects[one] = findings
 		}
 	}
@@ -132,7 +133,7 @@ func (f *fixer) attempt(ctx context.Context, before *result.Result, fixes offers
 	if len(suspects) == 0 {
 		suspects = made
 	}
-	f.conclude(suspects, result.Warningf, "A fix was undone", " With that, "+harm+". Make the edit by hand if that is what you want.")
+	f.conclude(suspects, result.Warningf, "A fix was undone", " With that, "+harm.Text+". Make the edit by hand if that is what you want.")
 	return before
 }
 
@@ -166,11 +167,17 @@ func (f *fixer) withoutPlanning(r *result.Result, fixes offers) *result.Result {
 	return r
 }
 
-// write changes all of the files or none, and returns the fixes in them.
+// write changes all of the files that may be written or none, and returns the fixes in them.
 func (f *fixer) write(files []editedFile, fixes offers) (made offers, ok bool) {
 	made = offers{}
 	for i, e := range files {
-		if err := text.Rewrite(f.project.Abs(e.name), []byte(e.after)); err != nil {
+		err := text.Rewrite(f.project.Abs(e.name), []byte(e.after))
+		if errors.Is(err, fs.ErrPermission) {
+			refused := maps.Clone(fixes)
+			maps.DeleteFunc(refused, func(one *result.Fix, _ []result.Finding) bool { return one.File != e.name })
+			f.conclude(refused, result.Warningf, "A fix was left out", " The file or its folder is read-only.")
+			continue
+		} else if err != nil {
 			f.restore(files[:i])
 			f.conclude(fixes, result.Warningf, "A fix was left out", "")
 			f.notes = append(f.notes, result.Errorf(result.Position{File: e.name}, "Cannot write a fix", "No file was changed: %v.", err))
@@ -183,9 +190,18 @@ func (f *fixer) write(files []editedFile, fixes offers) (made offers, ok bool) {
 	return made, len(made) > 0
 }
 
+// restore leaves alone a file that somebody has saved while the plan ran.
 func (f *fixer) restore(files []editedFile) {
 	for _, e := range files {
-		if err := text.Rewrite(f.project.Abs(e.name), []byte(e.before)); err != nil {
+		now, err := readEditable(f.project, e.name)
+		switch {
+		case err != nil, string(now) == e.before:
+		case string(now) == e.after:
+			err = text.Rewrite(f.project.Abs(e.name), []byte(e.before))
+		default:
+			err = errors.New("it has been changed since")
+		}
+		if err != nil {
 			f.notes = append(f.notes, result.Errorf(result.Position{File: e.name}, "Cannot undo a fix", "%s still has the edit: %v.", e.name, err))
 		}
 	}
@@ -200,67 +216,4 @@ func (f *fixer) conclude(fixes offers, say func(result.Position, string, string,
 		first := fixes[one][0]
 		f.notes = append(f.notes, say(result.Position{File: one.File, Line: one.StartLine}, summary, "The rule %s sets %s of %s.%s", first.Rule, first.Attribute, first.Address, more))
 	}
-}
-
-// instance names a resource in a run.
-type instance struct{ target, deployment, component, address string }
-
-func instanceOf(f result.Finding) instance {
-	return instance{f.Target, f.Deployment, f.Component, f.Address}
-}
-
-// harmDone says how one plan is worse than another, and which resources it newly replaces or deletes.
-func harmDone(before, after *result.Result) (harm string, harmed map[instance]bool) {
-	was, harmed := destroyed(before), destroyed(after)
-	maps.DeleteFunc(harmed, func(i instance, _ bool) bool { return was[i] })
-	for _, u := range after.Units {
-		for _, c := range u.ResourceChanges {
-			if harmed[instance{u.Target, u.Deployment, u.Component, c.Address}] {
-				return fmt.Sprintf("the plan would %s %s", c.Action, c.Address), harmed
-			}
-		}
-	}
-	for _, d := range after.Diagnostics {
-		known := slices.ContainsFunc(before.Diagnostics, func(old result.Diagnostic) bool {
-			return old.Summary == d.Summary && old.Target == d.Target && old.Deployment == d.Deployment && old.Component == d.Component
-		})
-		if d.Severity == result.SeverityError && !known {
-			return "the check fails (" + d.Summary + ")", nil
-		}
-	}
-	return "", nil
-}
-
-func destroyed(r *result.Result) map[instance]bool {
-	all := map[instance]bool{}
-	for _, u := range r.Units {
-		for _, c := range u.ResourceChanges {
-			if c.Action == result.Replace || c.Action == result.Delete {
-				all[instance{u.Target, u.Deployment, u.Component, c.Address}] = true
-			}
-		}
-	}
-	return all
-}
-
-// newFinder looks for fixes in the files that the selection's working directory has.
-func newFinder(ctx context.Context, in inputs, s *work.Selection, r work.Request) *fix.Finder {
-	users := s.Users(ctx, r)
-	return &fix.Finder{
-		Read: func(file string) ([]byte, error) { return readEditable(in.project, file) },
-		Users: func(file string) (parts []fix.Part) {
-			for _, p := range users(file) {
-				parts = append(parts, fix.Part{Target: p.Item.Dir, Deployment: p.Deployment})
-			}
-			return parts
-		},
-	}
-}
-
-func readEditable(p *project.Project, name string) ([]byte, error) {
-	file := p.Abs(name)
-	if loader := (config.Loader{Repository: p.Top()}); loader.Escapes(file) || p.Top() != "" && !fspath.Within(p.Top(), file) {
-		return nil, errors.New("it is outside the repository")
-	}
-	return text.ReadFile(file, hclfile.MaxSize)
 }

@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,6 +103,11 @@ resource "random_string" "loop" {
   for_each = local.listed
   length   = each.value.size
 }
+resource "random_string" "texts" {
+-  for_each = { short = "6", long = "20" }
++  for_each = { short = 16, long = "20" }
+  length   = each.value
+}
 resource "terraform_data" "refers" { input = values(random_string.loop)[*].id }
 module "optional" {
   source = "./key"
@@ -133,6 +140,9 @@ locals {
   shared  = 6
   counted = 2
 }
+locals { members = ["6", "16"] }
+resource "random_string" "member" { length = local.members[0] }
+resource "terraform_data" "members" { count = length(distinct(local.members)) }
 variable "secret" {
   default   = 7
   sensitive = true
@@ -220,6 +230,13 @@ resource "aws_instance" "bare" {
 +    http_tokens                 = "required"
 +  }
 }
+resource "aws_instance" "tabs" {
+	ami = "ami-1"
++
++	metadata_options {
++		http_tokens = "required"
++	}
+}
 resource "aws_ebs_volume" "aligned" {
   availability_zone = "a"
 +  encrypted         = true
@@ -250,7 +267,10 @@ resource "aws_security_group" "ordered_otherwise" {
   }
 }
 -- json.tf.json --
-{"resource": {"aws_ebs_volume": {"json": {
+{"resource": {"aws_instance": {"json": {"ami": "ami-1", "metadata_options": [{
++  "http_tokens": "required",
+  "http_endpoint": "enabled"
+}]}}, "aws_ebs_volume": {"json": {
 +  "encrypted": true,
   "availability_zone": "a"
 }}}}
@@ -306,12 +326,8 @@ deny contains {"msg": "Mark it.", "attribute": "triggers_replace", "set": "x"} i
 		}
 	}
 	write("1", "6")
-	for _, args := range [][]string{{"init"}, {"apply", "-auto-approve"}} {
-		command := exec.Command(testenv.Tool(t, "terraform"), args...)
-		if command.Dir, command.Env = dir, env; command.Run() != nil {
-			t.Fatal(args)
-		}
-	}
+	runIn(t, dir, testenv.Tool(t, "terraform"), "init")
+	runIn(t, dir, testenv.Tool(t, "terraform"), "apply", "-auto-approve")
 	write("2", "7")
 
 	r, _ := Fix(t.Context(), Options{Dir: dir, Env: env})
@@ -345,5 +361,141 @@ size = 6
 	const want = "--- a/terraform.tfvars\n+++ b/terraform.tfvars\n@@ -2,2 +2,2 @@\n # Chosen by the payments team.\n-size = 6\n+size = 16\n"
 	if diff != want || r.Verdict != result.Fail {
 		t.Errorf("verdict %s, and the diff:\n%s", r.Verdict, diff)
+	}
+}
+
+func TestFixesLeaveAFileFormatted(t *testing.T) {
+	t.Parallel()
+	const both = longPolicy + `
+deny contains {"msg": sprintf("No %s.", [name]), "attribute": name, "set": false} if {
+	some name in ["upper", "numeric", "special"]
+	input.after[name]
+}
+-- main.tf --
+resource "random_string" "comments" {
+-  length  = 6     # enough
++  length  = 16    # enough
+-  upper   = true  # for show
++  upper   = false # for show
+  numeric = false # for the old client
+  special = false
+}
+resource "random_string" "several" {
+  length = 20
++  upper  = false
++
++  numeric = false
++  special = false
+}
+resource "random_string" "apart" {
+  length = 20
+
++  numeric = false
++  special = false
++  upper   = false
+}
+`
+	fixes(t, Options{}, both, result.Pass)
+	_, after := sides(both)
+	runIn(t, testenv.Dir(t, after), testenv.Tool(t, "terraform"), "fmt", "-check")
+}
+
+func runIn(t *testing.T, dir string, args ...string) {
+	t.Helper()
+	command := exec.Command(args[0], args[1:]...)
+	command.Dir, command.Env = dir, testenv.Env(t)
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, out)
+	}
+}
+
+const short = "resource \"random_string\" \"this\" {\n  length = 6\n}\n"
+
+func TestNoFixReachesATargetThatWasNotPlanned(t *testing.T) {
+	t.Parallel()
+	const call = "module \"m\" { source = \"../../module\" }\n"
+	dir := testenv.Dir(t, longPolicy+"-- live/a/main.tf --\n"+call+"-- live/b/main.tf --\n"+call+"-- module/main.tf --\n"+short+"-- common.txt --\n"+short)
+	runIn(t, dir, "git", "init")
+	for _, root := range []string{"a", "b"} {
+		if err := os.Symlink("../../common.txt", filepath.Join(dir, "live", root, "common.tf")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, test := range []struct {
+		from, path string
+		want       []string
+	}{{".", "live/a", nil}, {"live/a", ".", nil}, {"module", ".", nil}, {".", ".", []string{"common.txt", "module/main.tf"}}} {
+		diff, r, _ := Diff(t.Context(), Options{Dir: filepath.Join(dir, test.from), Paths: []string{test.path}, Policies: []string{filepath.Join(dir, "policy")}, Env: testenv.Env(t)})
+		var edited []string
+		for line := range strings.Lines(diff) {
+			if name, ok := strings.CutPrefix(line, "+++ b/"); ok {
+				edited = append(edited, strings.TrimSpace(name))
+			}
+		}
+		if r.Verdict != result.Fail || !cmp.Equal(edited, test.want) {
+			t.Errorf("%s from %s: verdict %s, and it edits %v", test.path, test.from, r.Verdict, edited)
+		}
+	}
+}
+
+func TestAReadOnlyFileIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Dir(t, longPolicy+"-- a.tf --\n"+short+"-- b.tf --\n"+strings.Replace(short, "this", "other", 1))
+	if err := os.Chmod(filepath.Join(dir, "a.tf"), 0o400); err != nil {
+		t.Fatal(err)
+	}
+	r, _ := Fix(t.Context(), Options{Dir: dir, Env: testenv.Env(t)})
+	said := slices.ContainsFunc(r.Diagnostics, func(d result.Diagnostic) bool { return d.File == "a.tf" && strings.Contains(d.Detail, "read-only") })
+	if files := contents(t, dir); files["/a.tf"] != short || !strings.Contains(files["/b.tf"], "16") || !said || r.Verdict != result.Fail {
+		t.Errorf("verdict %s, with %+v and %q", r.Verdict, r.Diagnostics, files)
+	}
+}
+
+func TestUndoingKeepsWhatWasSavedMeanwhile(t *testing.T) {
+	t.Parallel()
+	dir := testenv.Dir(t, "-- a.tf --\nfixed\n-- b.tf --\nsaved\n")
+	f := newFixer(Options{Dir: dir, Env: testenv.Env(t)})
+	f.restore([]editedFile{{name: "a.tf", before: "old\n", after: "fixed\n"}, {name: "b.tf", before: "old\n", after: "fixed\n"}})
+	if files := contents(t, dir); files["/a.tf"] != "old\n" || files["/b.tf"] != "saved\n" || !result.HasErrors(f.notes) {
+		t.Errorf("%q, and it said %+v", files, f.notes)
+	}
+}
+
+func TestTheDiffAndTheResultGiveWhatFixWrites(t *testing.T) {
+	t.Parallel()
+	write := func(dir, name, content string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	fresh := func() string {
+		dir := testenv.Dir(t, longPolicy)
+		write(dir, "bom.tf", "\uFEFF"+short)
+		write(dir, "crlf.tf", strings.NewReplacer("this", "crlf", "\n}\n", "\r\n}", "\n", "\r\n").Replace(short))
+		write(dir, "two words.tf", strings.Replace(short, "this", "words", 1))
+		return dir
+	}
+	fixed, byHand := fresh(), fresh()
+	diff, r, _ := Diff(t.Context(), Options{Dir: fixed, Env: testenv.Env(t)})
+	if after, _ := Fix(t.Context(), Options{Dir: fixed, Env: testenv.Env(t)}); after.Verdict != result.Pass {
+		t.Fatalf("%+v", after)
+	}
+	var stored result.Result
+	if encoded, _ := json.Marshal(r); json.Unmarshal(encoded, &stored) != nil {
+		t.Fatal("the result cannot be read back")
+	}
+	for _, f := range stored.Findings {
+		lines := strings.Split(contents(t, byHand)["/"+f.Fix.File], "\n")
+		lines[f.Fix.StartLine-1] = strings.Replace(lines[f.Fix.StartLine-1], f.Fix.Old, f.Fix.Text, 1)
+		write(byHand, f.Fix.File, strings.Join(lines, "\n"))
+	}
+	scratch, applied, patched := t.TempDir(), fresh(), fresh()
+	write(scratch, "diff", diff)
+	runIn(t, applied, "git", "apply", filepath.Join(scratch, "diff"))
+	runIn(t, patched, "patch", "-f", "-p1", "-i", filepath.Join(scratch, "diff"))
+	for how, dir := range map[string]string{"by hand": byHand, "git apply": applied, "patch": patched} {
+		if differs := cmp.Diff(contents(t, fixed), contents(t, dir)); differs != "" {
+			t.Errorf("%s (-fix +got)\n%s", how, differs)
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stackgate/stackgate/gate/internal/verdict"
 	"github.com/stackgate/stackgate/gate/internal/waive"
 	"github.com/stackgate/stackgate/gate/internal/work"
+	"github.com/stackgate/stackgate/internal/credential"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	"github.com/stackgate/stackgate/internal/settings"
 	"github.com/stackgate/stackgate/internal/suggest"
@@ -134,6 +135,12 @@ func waiveComments(ctx context.Context, in inputs, t waive.Terms) ([]settings.Wa
 	}
 	diags = append(diags, idleRules(t.Rules, all, "No rule is named %q. %s")...)
 	waivers, problems := waive.Comments(&config.Loader{WorkDir: in.Dir, Repository: in.project.Top(), OpenTofu: true}, targets, t)
+	for i := range waivers {
+		for _, found := range credential.InText(waivers[i].Reason) {
+			in.Secrets.Add(found.Text)
+		}
+		waivers[i].Reason = in.redactor.Line(waivers[i].Reason)
+	}
 	return waivers, append(diags, problems...)
 }
 

@@ -39,8 +39,7 @@ func sharedFix(same findings) *result.Fix {
 	return &fix
 }
 
-// diffLines shows a line that the fix only repeats as context. A result that was
-// read from a file has no old lines, and so shows the new ones alone.
+// diffLines shows a line that the fix only repeats as context.
 func diffLines(fix *result.Fix) []string {
 	var old []string
 	if fix.Old != "" {

@@ -88,7 +88,7 @@ type Fix struct {
 	// Text is the new lines, joined by \n, with none at the end. The file keeps its own line ends.
 	Text string `json:"text"`
 	// Old is the lines that Text replaces, joined in the same way, for reports.
-	Old string `json:"-"`
+	Old string `json:"old,omitempty"`
 	// MayReplace is set when the resource exists, so that the edit could replace it.
 	MayReplace bool `json:"may_replace,omitempty"`
 	// Edit is the part of the lines that changes, so that two fixes on one line can be joined.

@@ -19,7 +19,7 @@ type Waiver struct {
 	Target, Deployment, Component string
 	Message                       string `json:",omitempty"`
 	Reason                        string
-	// Exact takes Address, Component and Message as they are written, for those that hold a *.
+	// Exact takes Address, Component and Message as they are written: a * is a *, and an address names one instance.
 	Exact bool `json:",omitempty"`
 	// Expires is the start of its last day, in UTC.
 	Expires time.Time

@@ -19,6 +19,8 @@ const AnyStep = "\x00"
 // noAttribute is a step that leads to nothing, so that a path ends at the shape of a value.
 const noAttribute = "\x00\x00"
 
+func isShape(path []string) bool { return len(path) > 0 && path[0] == noAttribute }
+
 func pathKey(path []string) string { return strings.Join(append(slices.Clip(path), ""), "\x01") }
 
 func into(step string, path []string) []string { return append([]string{step}, path...) }
@@ -163,6 +165,9 @@ func (f *Frame) literalSource(expr hcl.Expression, path []string) *result.Source
 	case *hclsyntax.TemplateJoinExpr:
 		return f.madeOf(e.Tuple)
 	case *hclsyntax.TemplateExpr:
+		if isShape(path) {
+			return nil
+		}
 		return f.whole(e, f.madeOf(e.Parts...), true)
 	case *hclsyntax.BinaryOpExpr:
 		return f.whole(e, f.madeOf(e.LHS, e.RHS), true)
@@ -190,7 +195,7 @@ func (f *Frame) literalSource(expr hcl.Expression, path []string) *result.Source
 		}
 	}
 	switch {
-	case len(path) > 0 && path[0] == noAttribute:
+	case isShape(path):
 	case !notMap.HasErrors() && !some && len(parts) == 0:
 		return f.lacking(result.InObject, expr.Range(), path)
 	case !notMap.HasErrors() && len(tail(path)) == 0:

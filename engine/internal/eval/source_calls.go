@@ -29,6 +29,7 @@ func (f *Frame) callSource(call *hclsyntax.FunctionCallExpr, path []string) *res
 	case name == "lookup" && len(args) > 1:
 		index := &hclsyntax.IndexExpr{Collection: args[0], Key: args[1]}
 		return f.firstSource("try", append([]hclsyntax.Expression{index}, args[2:]...), path)
+	case isShape(tail(path)) && slices.Contains([]string{"compact", "distinct", "toset"}, name): // their values decide how many there are
 	case keeps && isCollection:
 		return Made(f.Source(args[0], into(AnyStep, tail(path))), f.madeOf(args[1:]...))
 	case keeps:
@@ -40,7 +41,7 @@ func (f *Frame) callSource(call *hclsyntax.FunctionCallExpr, path []string) *res
 		}
 		return Made(parts...)
 	case name == "length" || name == "keys":
-		if Iterable(withoutMarks(f.Value(args[0]))) { // no element's attributes count
+		if v := withoutMarks(f.Value(args[0])); Iterable(v) && !v.Type().IsSetType() { // no element's attributes count
 			return Made(f.Source(args[0], []string{AnyStep, noAttribute}))
 		}
 	case config.ReadsFile(name):

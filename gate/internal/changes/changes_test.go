@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/redact"
 )
 
@@ -25,7 +26,7 @@ func unit(t *testing.T, before, spec string) *result.PlannedUnit {
 	}
 	r.Proposal = result.Proposal{Action: r.Action, After: r.After, Code: written{}}
 	for _, text := range words[1:] {
-		path, ok := parsePath(text)
+		path, ok := attrpath.Parse(text)
 		if !ok {
 			t.Fatalf("%s is no path", text)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 )
 
 // Reviewed is an entry of an earlier result, ready to be compared with.
@@ -37,7 +38,7 @@ func (r *Reader) Read(e *result.ResourceChange) (Reviewed, error) {
 	if !known {
 		var paths []result.Path
 		for _, text := range e.NotCompared {
-			path, ok := parsePath(text)
+			path, ok := attrpath.Parse(text)
 			if !ok {
 				return Reviewed{}, errors.New("its not_compared holds what is no path")
 			}
@@ -118,7 +119,7 @@ func (p Planned) compareAttributes(reviewed []Reviewed) *Difference {
 	for _, name := range compared(&p.ResourceChange, attributes) {
 		difference := unlisted(name)
 		for _, r := range reviewed {
-			digest, listed := r.Digests[fieldPath("", name)]
+			digest, listed := r.Digests[attrpath.Field("", name)]
 			if !listed || r.Action != result.Update && r.Action != result.NoOp || slices.Contains(p.Changed, name) && !slices.Contains(r.Changed, name) {
 				continue
 			}

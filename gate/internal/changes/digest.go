@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -65,7 +66,7 @@ func (p part) canonical(out []byte, arrays *[]part) []byte {
 
 func (p part) field(name string, value []byte) part {
 	key := []byte(name)
-	return part{value, p.skipped.field(key), fieldPath(p.at, name), p.unknown.field(key), append(slices.Clip(p.path), name)}
+	return part{value, p.skipped.field(key), attrpath.Field(p.at, name), p.unknown.field(key), append(slices.Clip(p.path), name)}
 }
 
 // digester fills in the digests of an entry.
@@ -77,7 +78,7 @@ func (d digester) record(at string, value []byte, skipped *mask) string {
 	digest := sum(part{value: value, skipped: skipped, at: at}.canonical(make([]byte, 0, len(value)), &arrays))
 	for _, array := range arrays {
 		for i, element := range rawjson.Elements(array.value) {
-			d.store(itemPath(array.at, i), element, array.skipped.item(i))
+			d.store(attrpath.Item(array.at, i), element, array.skipped.item(i))
 		}
 	}
 	return digest
@@ -97,7 +98,7 @@ func digestAttributes(e *result.ResourceChange, after []byte, skipped *mask) *ma
 	var fields map[string]*mask
 	for _, name := range compared(e, attributes) {
 		within := skipped.field([]byte(name))
-		if (digester{e}).store(fieldPath("", name), attributes[name], within); within != nil {
+		if (digester{e}).store(attrpath.Field("", name), attributes[name], within); within != nil {
 			put(&fields, name, within)
 		}
 	}

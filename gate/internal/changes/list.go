@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 	"github.com/stackgate/stackgate/internal/redact"
 )
@@ -88,7 +89,7 @@ func Assumed(u *result.PlannedUnit) *Listing {
 func valuesOf(r *result.Resource, shared masks) values {
 	v := values{before: r.Before, beforeUnknown: maskOf(r.BeforeUnknown), sensitive: shared.of(r.AfterSensitive).union(shared.of(r.BeforeSensitive))}
 	for _, secret := range r.Secrets {
-		if path, ok := parsePath(secret.Attribute); ok && path != nil {
+		if path, ok := attrpath.Parse(secret.Attribute); ok && path != nil {
 			v.sensitive = v.sensitive.union(maskOf([]result.Path{path}))
 		}
 	}
@@ -115,7 +116,7 @@ func entry(r *result.Resource, v values) result.ResourceChange {
 	if r.Proposal.Action == r.Action {
 		e.Reason = r.Proposal.Reason
 		for _, path := range r.Proposal.ReplacePaths {
-			e.ReplaceBecause = append(e.ReplaceBecause, pathText(path))
+			e.ReplaceBecause = append(e.ReplaceBecause, attrpath.Text(path))
 		}
 	}
 	return e

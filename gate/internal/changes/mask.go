@@ -2,12 +2,10 @@ package changes
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 )
 
 // mask flags parts of a value. Nil flags none. A mask is never changed once it is made, so many resources can share one.
@@ -124,73 +122,12 @@ func (m *mask) appendPaths(paths []string, at string) []string {
 		return append(paths, at)
 	}
 	for _, name := range m.names() {
-		paths = m.fields[name].appendPaths(paths, fieldPath(at, name))
+		paths = m.fields[name].appendPaths(paths, attrpath.Field(at, name))
 	}
 	for _, index := range slices.Sorted(maps.Keys(m.items)) {
-		paths = m.items[index].appendPaths(paths, itemPath(at, index))
+		paths = m.items[index].appendPaths(paths, attrpath.Item(at, index))
 	}
 	return paths
-}
-
-func fieldPath(at, name string) string {
-	switch {
-	case !isPlainName(name):
-		return at + "[" + strconv.Quote(name) + "]"
-	case at == "":
-		return name
-	}
-	return at + "." + name
-}
-
-func isPlainName(name string) bool {
-	for i, c := range []byte(name) {
-		if letter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_'; !letter && (i == 0 || c != '-' && (c < '0' || c > '9')) {
-			return false
-		}
-	}
-	return name != ""
-}
-
-func itemPath(at string, index int) string { return at + "[" + strconv.Itoa(index) + "]" }
-
-// pathText writes a path as a[0].b["c.d"]. The whole object is "".
-func pathText(path result.Path) (text string) {
-	for _, step := range path {
-		if index, isIndex := step.(int); isIndex {
-			text = itemPath(text, index)
-		} else if name, isName := step.(string); isName {
-			text = fieldPath(text, name)
-		}
-	}
-	return text
-}
-
-var pathStep = regexp.MustCompile(`^(?:\.([A-Za-z_][\w-]*)|\[(\d{1,9})\]|\[("(?:[^"\\]|\\.)*")\])`)
-
-// maxSteps is past the deepest value that a plan may hold.
-const maxSteps = 256
-
-// parsePath undoes pathText.
-func parsePath(text string) (path result.Path, ok bool) {
-	if text != "" && !strings.HasPrefix(text, "[") {
-		text = "." + text
-	}
-	for text != "" {
-		step := pathStep.FindStringSubmatch(text)
-		if step == nil || len(path) == maxSteps {
-			return nil, false
-		}
-		if text = text[len(step[0]):]; step[1] != "" {
-			path = append(path, step[1])
-		} else if index, err := strconv.Atoi(step[2]); err == nil {
-			path = append(path, index)
-		} else if name, err := strconv.Unquote(step[3]); err == nil {
-			path = append(path, name)
-		} else {
-			return nil, false
-		}
-	}
-	return path, true
 }
 
 // masks makes one mask for all the resources that share a list of paths.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -50,13 +51,13 @@ type elements struct {
 // fits reports whether the element that is now at one index may be the one that was reviewed at another.
 func (e elements) fits(reviewed, now int) bool {
 	a := e.array
-	element := part{e.now[now], a.skipped.item(reviewed), itemPath(a.at, reviewed), a.unknown.item(now), append(slices.Clip(a.path), now)}
+	element := part{e.now[now], a.skipped.item(reviewed), attrpath.Item(a.at, reviewed), a.unknown.item(now), append(slices.Clip(a.path), now)}
 	return e.matches(element, e.reviewed[reviewed])
 }
 
 func (m matcher) sameElements(array part) bool {
 	e := elements{matcher: m, array: array, now: rawjson.List(array.value)}
-	for digest := m.digests[itemPath(array.at, 0)]; digest != ""; digest = m.digests[itemPath(array.at, len(e.reviewed))] {
+	for digest := m.digests[attrpath.Item(array.at, 0)]; digest != ""; digest = m.digests[attrpath.Item(array.at, len(e.reviewed))] {
 		e.reviewed = append(e.reviewed, digest)
 	}
 	inPlace := len(e.now) == len(e.reviewed)

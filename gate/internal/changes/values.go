@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -22,7 +23,7 @@ func appendFields(list []result.ValueChange, at string, before, after side, secr
 	was, is := rawjson.Split(before.value), rawjson.Split(after.value)
 	for _, name := range attributeNames(was, is, after.unknown.union(before.unknown)) {
 		key := []byte(name)
-		list = appendChanges(list, fieldPath(at, name), side{was[name], before.unknown.field(key)}, side{is[name], after.unknown.field(key)}, secret.field(key))
+		list = appendChanges(list, attrpath.Field(at, name), side{was[name], before.unknown.field(key)}, side{is[name], after.unknown.field(key)}, secret.field(key))
 	}
 	return list
 }
@@ -38,7 +39,7 @@ func appendChanges(list []result.ValueChange, at string, before, after side, sec
 		}
 		if was, is := rawjson.List(before.value), rawjson.List(after.value); len(was) > 0 && len(was) == len(is) {
 			for i := range was {
-				list = appendChanges(list, itemPath(at, i), side{was[i], before.unknown.item(i)}, side{is[i], after.unknown.item(i)}, secret.item(i))
+				list = appendChanges(list, attrpath.Item(at, i), side{was[i], before.unknown.item(i)}, side{is[i], after.unknown.item(i)}, secret.item(i))
 			}
 			return list
 		}

@@ -23,6 +23,14 @@ func Apply(text string, fixes []*result.Fix) (fixed string, made []*result.Fix) 
 		name string
 	}
 	added := map[addition]bool{}
+	// members holds the whole lines that go in where the text is done.
+	var members []string
+	flush := func() {
+		if members != nil {
+			out.WriteString(together(members))
+		}
+		members = nil
+	}
 	for _, fix := range fixes {
 		edit := fix.Edit
 		if edit.Start < done || edit.End > len(text) {
@@ -36,14 +44,25 @@ func Apply(text string, fixes []*result.Fix) (fixed string, made []*result.Fix) 
 		if rival || strings.ReplaceAll(text[start:end], "\r\n", "\n") != fix.Old {
 			continue
 		}
-		out.WriteString(text[done:edit.Start] + edit.Text)
+		if edit.Start > done {
+			flush()
+		}
+		if out.WriteString(text[done:edit.Start]); edit.Start == edit.End && strings.HasSuffix(edit.Text, "\n") {
+			members = append(members, edit.Text)
+		} else {
+			out.WriteString(edit.Text)
+		}
 		done, made, added[addition{edit.Start, name}] = edit.End, append(made, fix), true
 	}
+	flush()
 	return out.String() + text[done:], made
 }
 
 // Diff is a unified diff, with fewer lines around the changes where those would show a secret.
 func Diff(name, before, after string, redactor *redact.Redactor) (diff string) {
+	if strings.Contains(name, " ") {
+		name += "\t" // Without it, patch takes the first word for the name.
+	}
 	edits := udiff.Lines(before, after)
 	for around := udiff.DefaultContextLines; around >= 0; around-- {
 		diff, _ = udiff.ToUnified("a/"+name, "b/"+name, before, edits, around) // The edits are its own.

@@ -1,7 +1,7 @@
 package fix
 
 import (
-	"regexp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -89,10 +89,8 @@ func (f *file) fix(site *result.Site, set string) *result.Fix {
 }
 
 func (f *file) edit(site *result.Site, set string, value cty.Value) (edit result.Edit, ok bool) {
-	if site.Kind == result.InBlock && f.text[site.Start] != '{' { // A body on one line has the range of its argument.
-		braces := *site
-		braces.Start, braces.End = max(len(strings.TrimRight(f.text[:site.Start], " \t"))-1, 0), min(len(f.text)-len(strings.TrimLeft(f.text[site.End:], " \t"))+1, len(f.text))
-		site = &braces
+	if site.Kind == result.InBlock && f.text[site.Start] != '{' {
+		site = f.braces(*site)
 	}
 	written := f.text[site.Start:site.End]
 	switch {
@@ -102,7 +100,7 @@ func (f *file) edit(site *result.Site, set string, value cty.Value) (edit result
 		return f.editJSON(site, set)
 	case site.Kind == result.InExpression:
 		// A heredoc's range takes in the end of its last line.
-		return result.Edit{Start: site.Start, End: site.Start + len(strings.TrimRight(written, "\r\n")), Text: indented(literal(value), f.indent(site.Start))}, true
+		return f.keepingColumn(result.Edit{Start: site.Start, End: site.Start + len(strings.TrimRight(written, "\r\n")), Text: laidOut(literal(value), f.indent(site.Start))}), true
 	case site.Kind == result.InObject:
 		for _, key := range slices.Backward(site.Missing[1:]) {
 			if value = cty.ObjectVal(map[string]cty.Value{key: value}); isIndex(key) {
@@ -117,19 +115,24 @@ func (f *file) edit(site *result.Site, set string, value cty.Value) (edit result
 	}
 }
 
-func isIndex(step string) bool { return strings.Trim(step, "0123456789") == "" }
-
-// stepOf is an index as a step of a path.
-func stepOf(key cty.Value) any {
-	if key.Type() == cty.Number {
-		index, _ := key.AsBigFloat().Int64()
-		return int(index)
+// braces corrects a block's range. On one line it is that of its argument, and in a JSON list it starts with the list.
+func (f *file) braces(site result.Site) *result.Site {
+	if !hclfile.IsJSON(f.name) {
+		site.Start = max(len(strings.TrimRight(f.text[:site.Start], " \t"))-1, 0)
+		site.End = min(len(f.text)-len(strings.TrimLeft(f.text[site.End:], " \t"))+1, len(f.text))
+		return &site
 	}
-	if key.Type() == cty.String && !key.IsNull() {
-		return key.AsString()
+	var last json.RawMessage
+	list := json.NewDecoder(strings.NewReader(f.text[site.Start:site.End]))
+	_, err := list.Token()
+	for err == nil {
+		err = list.Decode(&last)
 	}
-	return ""
+	site.Start = site.End - len(last)
+	return &site
 }
+
+func isIndex(step string) bool { return strings.Trim(step, "0123456789") == "" }
 
 // literal writes a value as HCL, so that ${ in it stays text.
 func literal(value cty.Value) string {
@@ -143,8 +146,6 @@ func objectKey(key string) string {
 	return literal(cty.StringVal(key))
 }
 
-func indented(lines, indent string) string { return strings.ReplaceAll(lines, "\n", "\n"+indent) }
-
 // member writes an argument, inside the blocks that lead to it.
 func member(path []string, value cty.Value) string {
 	switch {
@@ -155,40 +156,6 @@ func member(path []string, value cty.Value) string {
 	default:
 		return path[0] + " {" + indented("\n"+member(path[2:], value), "  ") + "\n}"
 	}
-}
-
-var argumentLine = regexp.MustCompile(`^(\s*)([\w"-]+ *)= [^{(\[<]*$`)
-
-// add puts a member last between two braces, laid out as terraform fmt would.
-func (f *file) add(site *result.Site, member string) result.Edit {
-	closing, outer := site.End-1, f.indent(site.Start)
-	_, start, _ := f.line(closing)
-	inside := strings.TrimSpace(f.text[site.Start+1 : closing])
-	switch {
-	case strings.TrimSpace(f.text[start:closing]) == "":
-	case site.Kind == result.InObject && inside == "":
-		return result.Edit{Start: site.Start + 1, End: closing, Text: " " + indented(member, outer) + " "}
-	case site.Kind == result.InObject:
-		return result.Edit{Start: site.Start + 1, End: site.Start + 1, Text: " " + indented(member, outer) + ","}
-	default: // A block on one line has room for one argument.
-		if inside != "" {
-			inside = "\n" + outer + "  " + inside + "\n"
-		}
-		return result.Edit{Start: site.Start + 1, End: closing, Text: inside + indented("\n"+member, outer+"  ") + "\n" + outer}
-	}
-	_, above, end := f.line(start - 1)
-	indent, gap := outer+"  ", "\n"
-	if second, _, _ := f.line(site.Start); inside != "" && len(f.indent(f.starts[second])) > len(outer) {
-		indent = f.indent(f.starts[second])
-	}
-	// Arguments on neighbouring lines line up their signs, and those lines must stay as they are.
-	name, rest, isArgument := strings.Cut(member, " = ")
-	if match := argumentLine.FindStringSubmatch(f.text[above:end]); match != nil && isArgument && len(name) < len(match[2]) && !strings.Contains(member, "\n") {
-		member, gap = name+strings.Repeat(" ", len(match[2])-len(name))+"= "+rest, ""
-	} else if inside == "" || strings.TrimSpace(f.text[above:end]) == "" {
-		gap = ""
-	}
-	return result.Edit{Start: start, End: start, Text: gap + indent + indented(member, indent) + "\n"}
 }
 
 // editJSON leaves alone a value with ${ in it, which is a template in some places of such files and text in others.

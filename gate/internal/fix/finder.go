@@ -5,9 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/attrpath"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/redact"
 )
@@ -19,6 +18,8 @@ type Part struct{ Target, Deployment string }
 type Finder struct {
 	// Read gives a file's text, if it may be edited.
 	Read func(file string) ([]byte, error)
+	// Resolve names the file that a name leads to, through any symbolic links.
+	Resolve func(file string) string
 	// Users lists the parts that a change to a file can affect, planned or not.
 	Users func(file string) []Part
 
@@ -129,7 +130,7 @@ func subjectsOf(plan *result.Plan) (subjects map[subjectKey]subject, whole []Par
 
 // site is nil for an attribute that is written nowhere, or is a secret.
 func (s subject) site(attribute string) *result.Site {
-	path := parsePath(attribute)
+	path, _ := attrpath.Parse(attribute)
 	if s.tracer == nil || len(path) == 0 || slices.ContainsFunc(s.sensitive, func(secret result.Path) bool {
 		n := min(len(secret), len(path))
 		return slices.Equal(secret[:n], path[:n])
@@ -142,36 +143,29 @@ func (s subject) site(attribute string) *result.Site {
 	return nil
 }
 
-// parsePath reads a[0].b, and gives nil for any other text.
-func parsePath(attribute string) (path result.Path) {
-	expr, diags := hclfile.ParseExpression([]byte(attribute), "")
-	if diags.HasErrors() {
-		return nil
-	}
-	traversal, _ := hcl.AbsTraversalForExpr(expr)
-	for _, step := range traversal {
-		switch step := step.(type) {
-		case hcl.TraverseRoot:
-			path = append(path, step.Name)
-		case hcl.TraverseAttr:
-			path = append(path, step.Name)
-		case hcl.TraverseIndex:
-			path = append(path, stepOf(step.Key))
-		}
-	}
-	return path
-}
-
 // Offers reads what it needs, once every plan is in. The function that it returns
 // gives a fix to each finding whose edit would change only the subjects that ask for it.
 func (f *Finder) Offers() func([]result.Finding, *redact.Redactor) {
 	if len(f.wanted) == 0 {
 		return nil
 	}
-	users, files := newUsers(f.subjects), map[string]*file{}
-	for _, w := range f.wanted {
-		if _, read := files[w.site.File]; !read {
-			files[w.site.File] = f.open(w.site.File)
+	names := map[string]string{}
+	resolve := func(name string) string {
+		if names[name] == "" {
+			names[name] = f.Resolve(name)
+		}
+		return names[name]
+	}
+	users, files := newUsers(f.subjects, resolve), map[string]*file{}
+	for key, w := range f.wanted {
+		site := *w.site
+		if site.File = resolve(site.File); hclfile.IsJSON(site.File) != hclfile.IsJSON(w.site.File) {
+			delete(f.wanted, key)
+			continue
+		}
+		f.wanted[key] = wish{&site, w.exists}
+		if _, read := files[site.File]; !read {
+			files[site.File] = f.open(site.File)
 		}
 	}
 	return func(findings []result.Finding, redactor *redact.Redactor) {

@@ -29,7 +29,8 @@ type users struct {
 	longest map[string]int
 }
 
-func newUsers(plans []func() map[subjectKey]*result.Source) *users {
+// newUsers files each site under the name that resolve gives its file.
+func newUsers(plans []func() map[subjectKey]*result.Source, resolve func(string) string) *users {
 	u := &users{map[*result.Source][]*result.Source{}, map[*result.Source][]subjectKey{}, map[string][]*result.Source{}, map[string]int{}}
 	seen := map[*result.Source]bool{nil: true}
 	var visit func(*result.Source)
@@ -38,8 +39,9 @@ func newUsers(plans []func() map[subjectKey]*result.Source) *users {
 			return
 		}
 		if seen[s] = true; s.Written != nil {
-			u.sites[s.Written.File] = append(u.sites[s.Written.File], s)
-			u.longest[s.Written.File] = max(u.longest[s.Written.File], s.Written.End-s.Written.Start)
+			name := resolve(s.Written.File)
+			u.sites[name] = append(u.sites[name], s)
+			u.longest[name] = max(u.longest[name], s.Written.End-s.Written.Start)
 		}
 		for _, from := range s.From {
 			u.usedBy[from] = append(u.usedBy[from], s)
@@ -67,7 +69,8 @@ func (u *users) only(site *result.Site, allowed map[subjectKey]bool) bool {
 		if s.Written.Start >= site.End {
 			break
 		}
-		if site.Changes(s.Written) {
+		other := *s.Written
+		if other.File = site.File; site.Changes(&other) {
 			queue = append(queue, s)
 		}
 	}

@@ -139,8 +139,13 @@ func (c *converter) convert(s skip, w settings.Waiver, rules []result.Rule) {
 	}
 }
 
+// formerServices renames the services that tfsec has since merged into ec2. It still takes their ids.
+var formerServices = strings.NewReplacer("aws-ebs-", "aws-ec2-", "aws-vpc-", "aws-ec2-")
+
 // names reports whether the id is an alias of a rule. Trivy takes its ids with and without AVD-.
 func (s skip) names(rule result.Rule) bool {
 	plain := func(id string) string { return strings.TrimPrefix(strings.ToLower(id), "avd-") }
-	return slices.ContainsFunc(rule.Aliases.List(), func(alias string) bool { return settings.Match(plain(s.id), plain(alias)) })
+	return slices.ContainsFunc(rule.Aliases.List(), func(alias string) bool {
+		return settings.Match(plain(s.id), plain(alias)) || !strings.Contains(s.id, "*") && formerServices.Replace(plain(s.id)) == plain(alias)
+	})
 }

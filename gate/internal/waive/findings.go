@@ -88,7 +88,8 @@ func Findings(r *result.Result, t Terms) (waivers []settings.Waiver, unwaivable 
 
 func narrowest(f *result.Finding, address string) settings.Waiver {
 	w := settings.Waiver{Rule: f.Rule, Target: f.Target, Deployment: f.Deployment, Component: f.Component, Address: address, Message: strings.TrimSpace(f.Message)}
-	if w.Exact = strings.Contains(w.Address+w.Component+w.Message, "*"); !w.Exact {
+	// Unless it is exact, an address with no key also stands for the instances that count or for_each may add.
+	if w.Exact = strings.Contains(w.Address+w.Component+w.Message, "*") || !strings.Contains(w.Message, redact.Hidden); !w.Exact {
 		// Another run may not know the secret for one, or may be given another.
 		w.Message = strings.ReplaceAll(w.Message, redact.Hidden, "*")
 	}
