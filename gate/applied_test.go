@@ -73,7 +73,12 @@ func (g generator) text(depth int) string {
 		`lower(§S)`, `upper(§S)`, `trimspace(§S)`, `replace(§S, "-", "*")`, `coalesce(§S, "*")`, `try((§L)[1], §S)`, `element(concat(§L, ["*"]), 0)`,
 		`lookup({ a = §S, (§S) = §S }, §S, "none")`, `"%{if §B}a%{else}${§S}%{endif}"`, `"%{for x in §L}<${x}>%{endfor}"`,
 		`jsonencode(§L)`, `jsonencode({ a = §S, b = §L, c = §B })`, `jsonencode({ for x in distinct(§L) : x => §S })`,
-		`"[\"${§S}\", ${jsonencode(§S)}]"`, `jsondecode(jsonencode({ a = §S })).a`, `jsonencode(merge({ a = §S }, { (§S) = §S }))`)
+		`"[\"${§S}\", ${jsonencode(§S)}]"`, `jsondecode(jsonencode({ a = §S })).a`, `jsonencode(merge({ a = §S }, { (§S) = §S }))`,
+		`replace("_ID_${§S}/_ID_ID_${§S}_I", "_ID_", §S)`, `replace(jsonencode({ a = ["_ID_/*", §S], "k_ID_" = §L }), "_ID_", §S)`, `replace(§S, "/^(.*-)/", "")`,
+		`replace(jsonencode([§S, "a-b\n"]), "a-", random_id.a.id)`, `replace(§S, "https://", "")`, `trimprefix(§S, "a-")`, `trimsuffix(§S, "/x")`, `trim(§S, "*a")`, `chomp(§S)`,
+		`substr(§S, 0, 3)`, `md5(§S)`, `try(element(§L, random_integer.n.result), "none")`, `try(coalesce(one(§L), "nothing"), "many")`, `try(lower(§B ? null : §S), "nothing")`,
+		`try((§B ? null : { a = §S }).a, "none")`, `jsonencode([for k, v in toset([§S]) : k])`, `jsonencode([for m in [merge({ s = toset(["a"]) }, { t = §S })] : [for k, v in m.s : k]])`,
+		`jsonencode([for l in [§L] : [for a in l : [for b in l : a == b]]])`)
 }
 
 func (g generator) list(depth int) string {
@@ -81,11 +86,14 @@ func (g generator) list(depth int) string {
 		return g.fill(1, `tolist([§S])`, `tolist([§S, §S])`, `tolist([§S, §S, §S])`)
 	}
 	return g.fill(depth, `tolist([§S, §S])`, `concat(§L, §L)`, `compact(§L)`, `distinct(§L)`, `sort(§L)`, `tolist(toset(§L))`, `(§B ? §L : [])`,
-		`flatten([§L, §S])`, `[for x in §L : "${x}/*" if §B]`, `formatlist("%s/*", §L)`, `split("-", §S)`, `reverse(§L)`)
+		`flatten([§L, §S])`, `[for x in §L : "${x}/*" if §B]`, `formatlist("%s/*", §L)`, `split("-", §S)`, `reverse(§L)`,
+		`coalescelist(§L, ["*"])`, `slice(concat(§L, §L, ["a", "b"]), 1, 2)`, `slice(concat(§L, ["a", "b"]), 0, random_integer.n.result)`, `split(",", join(",", §L))`,
+		`keys({ a = 1, (§S) = 2 })`, `values({ a = §S, (§S) = §S })`, `[for i, x in §L : "${i}${x}"]`, `[for x in range(random_integer.n.result) : "n${x}"]`)
 }
 
 func (g generator) condition(depth int) string {
-	return g.fill(depth, `(§S == §S)`, `(§S != "")`, `(§S != null)`, `contains(§L, §S)`, `(length(§L) > 1)`, `can((§L)[1])`, `(random_integer.n.result > 1)`, `true`)
+	return g.fill(depth, `(§S == §S)`, `(§S != "")`, `(§S != null)`, `contains(§L, §S)`, `(length(§L) > 1)`, `can((§L)[1])`, `(random_integer.n.result > 1)`, `true`,
+		`startswith(§S, "https://")`, `endswith(§S, §S)`, `strcontains(§S, "*")`)
 }
 
 // strings is a list for a document, with no empty string in it.
@@ -108,7 +116,7 @@ func (g generator) some(most int, write func(i int) string) (all string) {
 
 func (g generator) statement(sid string) string {
 	body := fmt.Sprintf("sid = %s\neffect = %s\n%s = %s\n%s = %s\n", sid, g.pick("null", `"Allow"`, `"Deny"`),
-		g.pick("actions", "actions", "not_actions"), g.strings("*", "s3:Get*", "kms:Decrypt"), g.pick("resources", "resources", "not_resources"), g.strings("*", "arn:a", "arn:b/&{aws:username}"))
+		g.pick("actions", "actions", "not_actions"), g.strings("*", "s3:Get*", "kms:Decrypt"), g.pick("resources", "resources", "not_resources"), g.strings("*", "arn:a", "_ARN_", "arn:_ID_/*", "arn:b/&{aws:username}"))
 	body += g.some(2, func(int) string {
 		return fmt.Sprintf("principals {\ntype = %s\nidentifiers = %s\n}\n", g.pick(`"AWS"`, `"AWS"`, `"Service"`, `"*"`), g.strings("*", "1", "2"))
 	}) + g.some(2, func(int) string {
@@ -299,6 +307,8 @@ data "aws_caller_identity" "me" {}
 data "aws_partition" "here" {}
 resource "aws_sns_topic" "t" {}
 resource "aws_kms_key" "k" {}
+resource "aws_s3_bucket" "b" { bucket_prefix = "b-" }
+data "aws_vpc" "v" { default = true }
 resource "aws_iam_role" "r" {
   name_prefix        = "app-"
   assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { Service = "ec2.amazonaws.com" } }] })
@@ -321,8 +331,13 @@ resource "aws_iam_policy" "stored" { policy = data.aws_iam_policy_document.store
 	for i, expr := range g.unknown {
 		configuration += subject(fmt.Sprint("u", i), expr)
 	}
+	configuration += subject("range", "data.aws_vpc.v.cidr_block") + subject("bucket", "aws_s3_bucket.b.bucket")
 	for i := range 40 {
 		configuration += g.awsDocument(i) + subject(fmt.Sprint("aws", i), fmt.Sprintf("data.aws_iam_policy_document.d%d.%s", i, g.pick("json", "minified_json")))
+	}
+	for i := range 12 {
+		replaced := fmt.Sprintf(`replace(replace(data.aws_iam_policy_document.d%d.json, "_ID_", %s), %s, "*")`, i, g.pick(g.unknown...), g.pick(`"_ARN_"`, `"Get"`, `"arn:"`))
+		configuration += subject(fmt.Sprint("replaced", i), replaced)
 	}
 	for i := range 15 {
 		configuration += g.googlePolicy(i) + subject(fmt.Sprint("google", i), fmt.Sprintf("data.google_iam_policy.d%d.policy_data", i))

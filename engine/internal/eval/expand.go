@@ -155,6 +155,7 @@ func (s *Scope) Instance(name string, block *config.Block, key address.Key) *Fra
 			}
 			return nil
 		}
+		placeholder.anyOf = func(k *Knowledge) cty.Value { return s.anyInstance(k, name, block) }
 		return frame.with("count", placeholder).with("each", placeholder)
 	}
 	if index, counted := key.Index(); counted {

@@ -50,6 +50,8 @@ type binding struct {
 	at      *iterator
 	partial cty.Value
 	source  func(path []string) *result.Source
+	// anyOf is set for the count or each of a placeholder, which stands for any instance. It may give cty.NilVal.
+	anyOf func(*Knowledge) cty.Value
 }
 
 func fixed(v cty.Value, f *Flow) binding {

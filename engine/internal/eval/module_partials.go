@@ -34,6 +34,9 @@ func (s *Scope) Partial(k *Knowledge, r ref.Ref) (cty.Value, bool) {
 			output := outputName(s.Tree.Calls[r.Name], r)
 			return s.eachInstance(r.Name, func(child *Scope) cty.Value { return child.partialOutputs(k, output) })
 		case resource != nil && r.Kind != ref.Ephemeral && !s.unit.Destroy:
+			if changes := s.instances[name]; len(changes) == 1 && changes[0].Path.Last().Key.IsUnknown() {
+				return s.partialPlaceholder(k, resource, changes[0])
+			}
 			return s.resource(name, resource.Block, func(c *planjson.Change) cty.Value { return s.partialInstance(k, resource, c) })
 		default:
 			return cty.NilVal
@@ -100,6 +103,36 @@ func (l *Link) Partial(k *Knowledge, planned cty.Value) cty.Value {
 	return cty.ObjectVal(outputs)
 }
 
+// anyInstance is count or each, in whichever instance of a block that Terraform could not expand.
+func (s *Scope) anyInstance(k *Knowledge, name string, block *config.Block) cty.Value {
+	return memo(s.partials, name+" instance", cty.NilVal, func() cty.Value {
+		if attr := block.Attribute("for_each"); attr != nil {
+			if key, v := k.AnyItem(k.Declared(s.Frame(), attr.Expr)); v.IsKnown() {
+				return pair(key, v)
+			}
+		} else if attr := block.Attribute("count"); attr != nil {
+			if index := k.AnyIndex(k.Declared(s.Frame(), attr.Expr), waiting(cty.DynamicVal, s.Frame().Trace(attr.Expr))); index.IsKnown() {
+				return cty.ObjectVal(map[string]cty.Value{"index": index})
+			}
+		}
+		return cty.NilVal
+	})
+}
+
+// partialPlaceholder is the instances of a block whose count or for_each is unknown: any number of its placeholder.
+func (s *Scope) partialPlaceholder(k *Knowledge, resource *config.Resource, c *planjson.Change) cty.Value {
+	meta, kind := resource.Attribute("count"), result.List
+	if meta == nil {
+		meta, kind = resource.Attribute("for_each"), result.Map
+	}
+	if meta == nil {
+		return cty.NilVal
+	}
+	number := k.Unknown(waiting(cty.DynamicVal, s.Frame().Trace(meta.Expr)))
+	item := known.Item{Key: number, Value: s.partialInstance(k, resource, c), Repeats: true}
+	return k.Collection([]known.Item{item}, result.Partial{Kind: kind, WaitsFor: k.Partial(number).WaitsFor})
+}
+
 // partialInstance fills in the attributes that the plan calls unknown.
 func (s *Scope) partialInstance(k *Knowledge, resource *config.Resource, c *planjson.Change) cty.Value {
 	key := c.Path.Last().Key
@@ -129,7 +162,7 @@ func (s *Scope) partialInstance(k *Knowledge, resource *config.Resource, c *plan
 		}
 		more, isDocument := document[name]
 		if !isDocument {
-			more = k.attribute(s.stored(k, resource, c, result.Path{name}), known.Computed(at, resource.Type, name, names), resource, name)
+			more = k.attribute(s.stored(k, resource, c, result.Path{name}), known.Attribute(at, resource.Type, name, names), resource, name)
 		}
 		if more == cty.NilVal {
 			more = known.Waiting(planned, at)

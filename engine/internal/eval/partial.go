@@ -132,6 +132,10 @@ func (k *Knowledge) bound(b binding) cty.Value {
 	switch {
 	case b.partial != cty.NilVal:
 		return b.partial
+	case b.anyOf != nil:
+		if v := b.anyOf(k); v != cty.NilVal {
+			return v
+		}
 	case b.at != nil && known.Exact(b.at.key):
 		if v, certain := k.Index(b.at.of.Partial(k), b.at.key); certain {
 			return pair(b.at.key, v)
@@ -167,7 +171,7 @@ func (k *Knowledge) index(collection, key cty.Value) cty.Value {
 		if !certain {
 			k.doubts++
 		}
-		return v, true
+		return v, certain || !operands[0].IsKnown() || known.Boxed(operands[0]) || !known.Exact(key)
 	})
 	return v
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -9,12 +10,6 @@ import (
 
 	"github.com/stackgate/stackgate/engine/internal/known"
 	"github.com/stackgate/stackgate/engine/result"
-)
-
-// These functions cannot fail once they give something: the first with any arguments, the second with collections.
-var (
-	neverFail           = []string{"coalesce", "jsonencode", "sensitive"}
-	neverFailCollection = []string{"coalescelist", "compact", "concat", "distinct", "element", "flatten", "keys", "length", "merge", "one", "values"}
 )
 
 func (k *Knowledge) call(f *Frame, call *hclsyntax.FunctionCallExpr) cty.Value {
@@ -39,15 +34,15 @@ func (k *Knowledge) call(f *Frame, call *hclsyntax.FunctionCallExpr) cty.Value {
 			args = append(args, item.Value)
 		}
 	}
-	v, ok := k.Each(args, func(args []cty.Value) (cty.Value, bool) { return k.apply(f, name, args), true })
+	v, ok := k.Each(args, func(args []cty.Value) (cty.Value, bool) { return k.apply(f, name, args) })
 	if !ok {
 		return k.doubt(args...)
 	}
 	return v
 }
 
-// apply calls a function with arguments of which none is a choice.
-func (k *Knowledge) apply(f *Frame, name string, args []cty.Value) cty.Value {
+// apply calls a function with arguments of which none is a choice. It is not ok if a null makes it fail.
+func (k *Knowledge) apply(f *Frame, name string, args []cty.Value) (v cty.Value, ok bool) {
 	invoke := func(args []cty.Value) (cty.Value, error) {
 		v, diags := f.Evaluate(&hclsyntax.FunctionCallExpr{Name: name, Args: literals(args...)})
 		if diags.HasErrors() {
@@ -56,15 +51,16 @@ func (k *Knowledge) apply(f *Frame, name string, args []cty.Value) cty.Value {
 		return v, nil
 	}
 	if known.Exact(args...) {
-		if v, err := invoke(args); err == nil && v.IsWhollyKnown() {
-			return v
+		v, err := invoke(args)
+		if err == nil && v.IsWhollyKnown() {
+			return v, true
 		}
-		return k.doubt()
+		return k.doubt(), err == nil || !slices.ContainsFunc(args, cty.Value.IsNull)
 	}
 	if name == "lookup" && len(args) > 1 {
-		return k.lookup(args[0], args[1], args[2:])
+		return k.lookup(args[0], args[1], args[2:]), true
 	}
-	v := k.Call(name, args, invoke)
+	v = k.Call(name, args, invoke)
 	if !v.IsKnown() && name != "length" {
 		blank := make([]cty.Value, len(args))
 		for i, arg := range args {
@@ -74,13 +70,33 @@ func (k *Knowledge) apply(f *Frame, name string, args []cty.Value) cty.Value {
 			v = more.WithSameMarks(v)
 		}
 	}
-	collections := !slices.ContainsFunc(args, func(arg cty.Value) bool {
-		return !arg.IsKnown() || arg.IsNull() || arg.Type() == cty.String
-	})
-	if !v.IsKnown() || !slices.Contains(neverFail, name) && (!collections || !slices.Contains(neverFailCollection, name)) {
+	if !v.IsKnown() || mayFail(name, args) {
 		k.doubts++
 	}
-	return v
+	return v, true
+}
+
+// mayFail reports whether a call that gives something may yet fail.
+func mayFail(name string, args []cty.Value) bool {
+	all := func(is func(cty.Value) bool) bool {
+		return !slices.ContainsFunc(args, func(arg cty.Value) bool { return !arg.IsKnown() || arg.IsNull() || !is(arg) })
+	}
+	isString := func(v cty.Value) bool { return v.Type() == cty.String }
+	switch name {
+	case "coalesce", "jsonencode", "sensitive":
+		return false
+	case "coalescelist", "element", "one": // these also fail on a list of the wrong length
+		return !all(func(v cty.Value) bool { return !isString(v) && !known.Boxed(v) }) || name != "coalescelist" && !known.Exact(args[1:]...)
+	case "compact", "concat", "distinct", "flatten", "keys", "length", "merge", "values":
+		return !all(func(v cty.Value) bool { return !isString(v) })
+	case "chomp", "endswith", "lower", "split", "startswith", "strcontains", "tostring", "trim", "trimprefix", "trimspace", "trimsuffix", "upper":
+		return !all(isString)
+	case "replace": // a pattern may be invalid
+		old, isKnown := Text(known.Blank(args[min(1, len(args)-1)]))
+		return !all(isString) || !isKnown || strings.HasPrefix(old, "/")
+	default:
+		return true
+	}
 }
 
 func (k *Knowledge) lookup(collection, key cty.Value, otherwise []cty.Value) cty.Value {

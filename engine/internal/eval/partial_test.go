@@ -73,6 +73,9 @@ resource "t" "subject" {
 -- m/main.tf --
 variable "given" { type = object({ name = string, size = optional(number, 3) }) }
 output "text" { value = "${var.given.name}/${var.given.size}" }
+-- json.tftpl --
+[%{ for i, arn in arns }"${arn}",%{ endfor }
+${jsonencode(arns)}]
 -- t.tftpl --
 %{ for n in names ~}
 <${n}>%{ endfor ~}
@@ -87,20 +90,35 @@ func TestKnownParts(t *testing.T) {
 		`module.m.text`:             "`given-+/3`",
 		`aws_iam_policy.p.arn`:      "`arn:+:iam::+:policy*/app`",
 
-		`join(",", aws_x.many[*].arn)`:                                  "`arn:+,arn:+`",
-		`format("%s/%03d", local.arn, 7)`:                               "`arn:+/007`",
-		`element(concat(aws_x.none.*.arn, aws_x.many.*.arn, [""]), 0)`:  "`arn:+`",
-		`try(aws_x.none[0].arn, aws_x.many[0].arn, "*")`:                "`arn:+`",
-		`try("x${var.unset.name}", "all")`:                              "(`x*` | \"all\")",
-		`lookup({ a = local.arn }, "b", "no${aws_x.a.id}")`:             "`no+`",
-		`local.arn != null && local.arn != "" ? "is${aws_x.a.id}" : ""`: "`is+`",
-		`var.unset ? "a" : local.arn`:                                   "(\"a\" | `arn:+`)",
-		`var.unset ? null : local.arn`:                                  "?",
-		`{ a = "x", b = local.arn }[var.unset]`:                         "(\"x\" | `arn:+`)",
-		`base64encode(local.arn)`:                                       "?",
-		`startswith(local.arn, "arn:aws") ? "a" : "b"`:                  `("a" | "b")`,
-		`templatefile("t.tftpl", { names = ["a", local.arn] })`:         "`<a><arn:+>`",
-		`"{\"a\": \"${var.unset}\"}"`:                                   "`+`",
+		`join(",", aws_x.many[*].arn)`:                                                          "`arn:+,arn:+`",
+		`format("%s/%03d", local.arn, 7)`:                                                       "`arn:+/007`",
+		`element(concat(aws_x.none.*.arn, aws_x.many.*.arn, [""]), 0)`:                          "`arn:+`",
+		`try(aws_x.none[0].arn, aws_x.many[0].arn, "*")`:                                        "`arn:+`",
+		`try("x${var.unset.name}", "all")`:                                                      "(`x*` | \"all\")",
+		`lookup({ a = local.arn }, "b", "no${aws_x.a.id}")`:                                     "`no+`",
+		`local.arn != null && local.arn != "" ? "is${aws_x.a.id}" : ""`:                         "`is+`",
+		`var.unset ? "a" : local.arn`:                                                           "(\"a\" | `arn:+`)",
+		`var.unset ? null : local.arn`:                                                          "?",
+		`{ a = "x", b = local.arn }[var.unset]`:                                                 "(\"x\" | `arn:+`)",
+		`base64encode(local.arn)`:                                                               "?",
+		`"x${trimprefix(local.arn, "arn:")}"`:                                                   "`x+`",
+		`startswith(local.arn, "arn:") ? "a${local.arn}" : "b"`:                                 "`aarn:+`",
+		`replace("a/_ID_/b", "_ID_", aws_x.a.id)`:                                               "`a/+/b`",
+		`replace("x${aws_x.a.id}_ID_/_ID_", "_ID_", "y")`:                                       "`x+/y`", // the id may end in _ID
+		`replace(jsonencode({ a = "_ID_/*", b = var.unset }), "_ID_", aws_x.a.id)`:              "json {a=`+/*` b=?}",
+		`replace(jsonencode({ a = "_ID_", b = var.unset }), "_ID_", var.unset)`:                 "`+`",
+		`replace(jsonencode({ a = true, b = var.unset }), "true", "x")`:                         "`+`",
+		`try(replace("https://x${aws_x.a.id}", "https://", ""), null)`:                          "`x*`",
+		`try((var.unset ? null : { a = local.arn }).a, "none")`:                                 "(`arn:+` | \"none\")",
+		`element(["a", "b"], var.unset)`:                                                        `("a" | "b")`,
+		`jsonencode([for i, zone in slice(var.unset, 0, 2) : cidrsubnet("10.0.0.0/16", 8, i)])`: `json ["10.0.0.0/24" "10.0.1.0/24"]`,
+		`jsonencode([for k, v in toset([local.arn]) : k])`:                                      "json [?]",
+		`jsonencode([for l in [[for x in var.unset : "a${x}"]] : l[0] == l[1]])`:                "json [?]",
+		`jsonencode(split(",", join(",", [for x in ["a", "b"] : x if var.unset])))`:             `json ["a"... "b"... ""...]`,
+		`templatefile("json.tftpl", { arns = [aws_iam_policy.p.arn] })`:                         "json [`arn:+:iam::+:policy*/app` [`arn:+:iam::+:policy*/app`]]",
+		`startswith(local.arn, "arn:aws") ? "a" : "b"`:                                          `("a" | "b")`,
+		`templatefile("t.tftpl", { names = ["a", local.arn] })`:                                 "`<a><arn:+>`",
+		`"{\"a\": \"${var.unset}\"}"`:                                                           "`+`",
 
 		`jsonencode({ a = ["*"], r = "${local.arn}/*", n = var.unset })`:           "json {a=[\"*\"] n=? r=`arn:+/*`}",
 		`jsonencode([for x in var.unset : { r = "a${x}" }])`:                       "json [{r=`a*`}...]",

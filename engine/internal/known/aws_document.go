@@ -151,7 +151,7 @@ func (h *Holes) awsCondition(blocks *result.Partial) *result.Partial {
 
 // withVariables turns &{ into ${, which is how these documents write a policy variable.
 func (h *Holes) withVariables(list *result.Partial) *result.Partial {
-	return withValues(list, func(m result.Member) *result.Partial { return h.replace(m.Value, "&{", "${") })
+	return withValues(list, func(m result.Member) *result.Partial { return h.replace(m.Value, "&{", text("${")) })
 }
 
 // awsPolicies reads the documents of a list of sources or overrides.

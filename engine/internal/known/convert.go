@@ -14,7 +14,7 @@ import (
 )
 
 // Each applies an operation, to each of the values that an operand may be if that is a choice.
-// A failure is certain only without one.
+// Those for which it is not ok are left out, since they would fail the apply.
 func (h *Holes) Each(operands []cty.Value, operate func([]cty.Value) (v cty.Value, ok bool)) (cty.Value, bool) {
 	tried := 1
 	var each func(operands []cty.Value) (cty.Value, bool)
@@ -23,14 +23,16 @@ func (h *Holes) Each(operands []cty.Value, operate func([]cty.Value) (v cty.Valu
 		if i < 0 {
 			return operate(operands)
 		}
-		return h.Value(eachOption(h.Partial(operands[i]), func(option *result.Partial) *result.Partial {
-			if tried++; tried <= 4*maxOptions {
-				if v, ok := each(slices.Replace(slices.Clone(operands), i, i+1, h.Value(option))); ok {
-					return h.Partial(v)
-				}
+		choice := h.Partial(operands[i])
+		var options []*result.Partial
+		for _, option := range choice.Options {
+			if tried++; tried > 4*maxOptions {
+				options = append(options, Anything(option))
+			} else if v, ok := each(slices.Replace(slices.Clone(operands), i, i+1, h.Value(option))); ok {
+				options = append(options, h.Partial(v))
 			}
-			return Anything(option)
-		})), true
+		}
+		return h.Value(OneOf(chooser(choice), options...)), len(options) > 0
 	}
 	return each(operands)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/pieces"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
@@ -15,30 +16,49 @@ type partialFunction func(h *Holes, args []*result.Partial) *result.Partial
 
 // functions are Terraform's, for arguments with unknown parts.
 var functions = map[string]partialFunction{
-	"chomp":      func(h *Holes, args []*result.Partial) *result.Partial { return h.chomp(args[0]) },
-	"coalesce":   coalesce,
-	"compact":    func(_ *Holes, args []*result.Partial) *result.Partial { return compact(args[0]) },
-	"concat":     func(_ *Holes, args []*result.Partial) *result.Partial { return concat(args...) },
-	"contains":   contains,
-	"distinct":   asSet,
-	"flatten":    func(_ *Holes, args []*result.Partial) *result.Partial { return flatten(args[0]) },
-	"format":     (*Holes).format,
-	"formatlist": (*Holes).formatList,
-	"join":       func(h *Holes, args []*result.Partial) *result.Partial { return h.Join(args[0], concat(args[1:]...)) },
-	"jsondecode": func(h *Holes, args []*result.Partial) *result.Partial { return h.documentOf(args[0]) },
+	"chomp":        trimming(pieces.TrimRight, "\r\n"),
+	"coalesce":     coalesce,
+	"coalescelist": coalesceList,
+	"compact":      func(_ *Holes, args []*result.Partial) *result.Partial { return compact(args[0]) },
+	"concat":       func(_ *Holes, args []*result.Partial) *result.Partial { return concat(args...) },
+	"contains":     contains,
+	"distinct":     func(h *Holes, args []*result.Partial) *result.Partial { return asOrdered(asSet(h, args)) },
+	"element":      elementCall,
+	"endswith":     searching(pieces.HasSuffix),
+	"flatten":      func(_ *Holes, args []*result.Partial) *result.Partial { return flatten(args[0]) },
+	"format":       (*Holes).format,
+	"formatlist":   (*Holes).formatList,
+	"join":         func(h *Holes, args []*result.Partial) *result.Partial { return h.Join(args[0], concat(args[1:]...)) },
+	"jsondecode":   func(h *Holes, args []*result.Partial) *result.Partial { return h.documentOf(args[0]) },
 	"jsonencode": func(h *Holes, args []*result.Partial) *result.Partial {
 		return h.join(h.encode(inKeyOrder(args[0]))...)
 	},
-	"lower":     func(h *Holes, args []*result.Partial) *result.Partial { return h.changeCase(args[0], strings.ToLower) },
-	"merge":     merge,
-	"replace":   replace,
-	"setunion":  asSet,
-	"sort":      func(_ *Holes, args []*result.Partial) *result.Partial { return sorted(stringsOf(args[0]), false) },
-	"tolist":    func(_ *Holes, args []*result.Partial) *result.Partial { return unified(args[0]) },
-	"toset":     asSet,
-	"tostring":  func(_ *Holes, args []*result.Partial) *result.Partial { return asString(args[0]) },
-	"trimspace": func(h *Holes, args []*result.Partial) *result.Partial { return h.trimSpace(args[0]) },
-	"upper":     func(h *Holes, args []*result.Partial) *result.Partial { return h.changeCase(args[0], strings.ToUpper) },
+	"keys":     column(func(m result.Member) *result.Partial { return m.Key }),
+	"lower":    editing(func(text []result.Piece, _ string) []result.Piece { return pieces.Lower(text) }),
+	"md5":      digest,
+	"merge":    merge,
+	"one":      one,
+	"replace":  replaceCall,
+	"setunion": asSet,
+	"sha1":     digest,
+	"sha256":   digest,
+	"slice":    slice,
+	"sort": func(_ *Holes, args []*result.Partial) *result.Partial {
+		return asOrdered(sorted(stringsOf(args[0]), false))
+	},
+	"split":       split,
+	"startswith":  searching(pieces.HasPrefix),
+	"strcontains": searching(pieces.Contains),
+	"substr":      substr,
+	"tolist":      func(_ *Holes, args []*result.Partial) *result.Partial { return asOrdered(unified(args[0])) },
+	"toset":       asSet,
+	"tostring":    func(_ *Holes, args []*result.Partial) *result.Partial { return asString(args[0]) },
+	"trim":        editing(trim),
+	"trimprefix":  editing(pieces.TrimPrefix),
+	"trimspace":   trimming(trim, spaces),
+	"trimsuffix":  editing(pieces.TrimSuffix),
+	"upper":       editing(func(text []result.Piece, _ string) []result.Piece { return pieces.Upper(text) }),
+	"values":      column(func(m result.Member) *result.Partial { return m.Value }),
 }
 
 // rearranging functions move elements about, and never look into them.
@@ -52,6 +72,9 @@ func (h *Holes) Call(name string, args []cty.Value, real func([]cty.Value) (cty.
 		if v, err := real(args); err == nil && v.IsKnown() {
 			return v
 		}
+	}
+	if (name == "sensitive" || name == "nonsensitive") && len(args) == 1 && Boxed(args[0]) {
+		return h.Value(h.hide(h.Partial(args[0]), name == "sensitive"))
 	}
 	if name == "length" && len(args) == 1 {
 		return h.length(args[0])
@@ -214,16 +237,4 @@ func merge(_ *Holes, args []*result.Partial) *result.Partial {
 		}
 	}
 	return merged
-}
-
-func replace(h *Holes, args []*result.Partial) *result.Partial {
-	if len(args) != 3 {
-		return nil
-	}
-	old, oldKnown := stringOf(args[1])
-	replacement, known := stringOf(args[2])
-	if isPattern := len(old) > 1 && old[0] == '/' && old[len(old)-1] == '/'; isPattern || !oldKnown || !known {
-		return nil
-	}
-	return h.replace(args[0], old, replacement)
 }

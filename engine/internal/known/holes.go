@@ -31,6 +31,9 @@ type Holes struct {
 	// escaped gives the hole whose text, escaped for JSON, is another's. encoded gives the value whose JSON it is.
 	escaped map[*result.Hole]*result.Hole
 	encoded map[*result.Hole]*result.Partial
+	joined  map[*result.Hole]joining
+	// sets holds the known sets, which a Partial does not tell from lists, though a loop does.
+	sets map[*result.Partial]cty.Value
 }
 
 // A marker is markerStart, the hole's number and markerEnd. No user's text can hold one.
@@ -78,11 +81,11 @@ func (h *Holes) marker(hole *result.Hole) string {
 	return markerStart + strconv.Itoa(h.numbers[hole]) + markerEnd
 }
 
-func set[V any](m *map[*result.Hole]V, hole *result.Hole, v V) {
+func set[K comparable, V any](m *map[K]V, key K, v V) {
 	if *m == nil {
-		*m = map[*result.Hole]V{}
+		*m = map[K]V{}
 	}
-	(*m)[hole] = v
+	(*m)[key] = v
 }
 
 func (h *Holes) marked(pieces []result.Piece) string {
@@ -134,8 +137,11 @@ func (h *Holes) Value(p *result.Partial) cty.Value {
 		return planjson.Value(p.Value, nil, nil)
 	case p.Kind == result.Text:
 		return cty.StringVal(h.marked(p.Pieces))
-	case !isPlain(p):
+	case !isPlain(p) || p.Unordered && len(p.Members) > 0:
 		return cty.CapsuleVal(box, p)
+	}
+	if v, isSet := h.sets[p]; isSet {
+		return v
 	}
 	list, object := make([]cty.Value, len(p.Members)), map[string]cty.Value{}
 	for i, m := range p.Members {
@@ -195,6 +201,8 @@ func (h *Holes) partial(v cty.Value, waits []string, secret bool) *result.Partia
 	}
 	if v.Type().IsObjectType() || v.Type().IsMapType() {
 		p.Kind = result.Map
+	} else if v.Type().IsSetType() && !p.Unordered {
+		set(&h.sets, p, v)
 	}
 	return p
 }
@@ -222,55 +230,3 @@ func (h *Holes) hide(p *result.Partial, secret bool) *result.Partial {
 func (h *Holes) Unknown(from ...cty.Value) cty.Value {
 	return h.Value(Anything(h.partial(cty.TupleVal(from), nil, false)))
 }
-
-// Item is an element of a collection, as a loop sees it.
-type Item struct {
-	Key, Value cty.Value
-	// Repeats is as in result.Member.
-	Repeats bool
-}
-
-// Items lists the elements of any value that is not certainly a primitive. The
-// list or map that comes with them has no members, and says whether their order is known.
-func (h *Holes) Items(v cty.Value) (items []Item, shape result.Partial) {
-	shape.Kind = result.List
-	if bare, marks := v.Unmark(); bare.IsKnown() && bare.CanIterateElements() && (!bare.Type().IsSetType() || bare.IsWhollyKnown() && !Inexact(bare)) {
-		for key, element := range bare.Elements() {
-			items = append(items, Item{Key: key.WithMarks(marks), Value: element.WithMarks(marks)})
-		}
-		return items, shape
-	}
-	p := h.Partial(v)
-	if shape.WaitsFor = p.WaitsFor; p.Kind == result.Choice {
-		for _, option := range slices.DeleteFunc(slices.Clone(p.Options), func(option *result.Partial) bool { return option.Kind == result.Primitive }) {
-			more, inner := h.Items(h.Value(option))
-			for _, item := range more {
-				items = append(items, Item{item.Key, item.Value, true})
-			}
-			shape.Unordered = shape.Unordered || inner.Unordered
-		}
-		return items, shape
-	}
-	if p.Kind != result.Map {
-		p = asList(p)
-	}
-	shape.Unordered = p.Unordered || p.Kind == result.Map
-	for _, m := range p.Members {
-		key := Anything(p)
-		if m.Key != nil {
-			key = m.Key
-		}
-		items = append(items, Item{h.Value(key), h.Value(m.Value), m.Repeats || hasRival(p, m)})
-	}
-	return items, shape
-}
-
-// hasRival reports whether another member of a map may take a member's key.
-func hasRival(p *result.Partial, m result.Member) bool {
-	return m.Key != nil && (len(p.Members) > maxCompared || slices.ContainsFunc(p.Members, func(other result.Member) bool {
-		return other.Key != m.Key && !differ(other.Key, m.Key)
-	}))
-}
-
-// maxCompared bounds the members that are compared each with each.
-const maxCompared = 200

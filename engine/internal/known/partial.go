@@ -64,6 +64,11 @@ func stringOf(p *result.Partial) (string, bool) {
 	return string(rawjson.Text(p.Value)), true
 }
 
+// isText reports whether a value is certainly a string, or converts to one.
+func isText(p *result.Partial) bool {
+	return p.Kind == result.Text || p.Kind == result.Primitive && !isNull(p)
+}
+
 // isBlank reports whether a value is certainly null or the empty string.
 func isBlank(p *result.Partial) bool {
 	s, isString := stringOf(p)

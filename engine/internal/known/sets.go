@@ -17,14 +17,13 @@ func asString(p *result.Partial) *result.Partial {
 	})
 }
 
-// stringsOf takes a value for a list of strings.
+// stringsOf takes a value for a list of strings. A provider may drop a null, or take it for an empty string.
 func stringsOf(p *result.Partial) *result.Partial {
-	return withValues(asList(p), func(m result.Member) *result.Partial {
-		if isNull(m.Value) {
-			return Anything() // providers differ on it
-		}
-		return asString(m.Value)
-	})
+	list := withValues(asList(p), func(m result.Member) *result.Partial { return asString(orDefault(m.Value, "")) })
+	for i, m := range asList(p).Members {
+		list.Members[i].Repeats = m.Repeats || isNull(m.Value) || slices.ContainsFunc(m.Value.Options, isNull)
+	}
+	return list
 }
 
 // sorted puts a list of strings in order, if they are all known.

@@ -4,13 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/pieces"
 )
 
 // Template joins values as a template does. A choice among its parts gives a choice among texts.
@@ -23,9 +22,9 @@ func (h *Holes) Template(parts []*result.Partial) *result.Partial {
 			options, choosers = rest, append(choosers, chooser(part)) // a null would fail the apply
 		}
 		if len(options) == 1 {
-			pieces := piecesOf(options[0])
+			more := piecesOf(options[0])
 			for i := range texts {
-				texts[i] = append(texts[i], pieces...)
+				texts[i] = append(texts[i], more...)
 			}
 			continue
 		}
@@ -38,8 +37,8 @@ func (h *Holes) Template(parts []*result.Partial) *result.Partial {
 		texts = longer
 	}
 	options := make([]*result.Partial, len(texts))
-	for i, pieces := range texts {
-		options[i] = h.join(pieces...)
+	for i, text := range texts {
+		options[i] = h.join(text...)
 	}
 	return OneOf(Anything(choosers...), options...)
 }
@@ -50,11 +49,21 @@ func someText(notEmpty bool, from ...*result.Partial) *result.Partial {
 	return &result.Partial{Kind: result.Text, Pieces: []result.Piece{{Hole: hole}}}
 }
 
+// joining is what a hole was joined from.
+type joining struct {
+	separator string
+	list      *result.Partial
+}
+
 // Join is Terraform's join, of a list whose members need not be known.
 func (h *Holes) Join(separator, lists *result.Partial) *result.Partial {
 	list := asList(lists)
 	if !isPlain(list) {
-		return someText(slices.ContainsFunc(list.Members, func(m result.Member) bool { return !m.Repeats && IsSet(m.Value) }), separator, list)
+		whole := someText(slices.ContainsFunc(list.Members, func(m result.Member) bool { return !m.Repeats && IsSet(m.Value) }), separator, list)
+		if s, known := stringOf(separator); known {
+			set(&h.joined, whole.Pieces[0].Hole, joining{s, list})
+		}
+		return whole
 	}
 	var parts []*result.Partial
 	for i, m := range list.Members {
@@ -122,68 +131,84 @@ func (h *Holes) formatList(args []*result.Partial) *result.Partial {
 	})
 }
 
-// changeCase is lower or upper.
-func (h *Holes) changeCase(p *result.Partial, change func(string) string) *result.Partial {
-	var pieces []result.Piece
-	for _, piece := range piecesOf(p) {
-		if hole := piece.Hole; hole != nil {
-			piece = someText(hole.NotEmpty, &result.Partial{Kind: result.Text, Pieces: []result.Piece{piece}}).Pieces[0]
+// edited is a text that package pieces made from another, with no character added.
+func (h *Holes) edited(from *result.Partial, text []result.Piece) *result.Partial {
+	text = slices.Clone(text)
+	for i, piece := range text {
+		if piece.Hole != nil && piece.Hole.WaitsFor == nil && !slices.Contains(from.Pieces, piece) {
+			text[i].Hole = &result.Hole{NotEmpty: piece.Hole.NotEmpty, Lacks: piece.Hole.Lacks + lacking(plain, from), WaitsFor: waitsOf(from)}
 		}
-		pieces = append(pieces, result.Piece{Text: change(piece.Text), Hole: piece.Hole})
 	}
-	return h.join(pieces...)
+	return h.join(text...)
 }
 
-// replace is strings.ReplaceAll. The pieces stay apart only if no hole can hold any of what is sought.
-func (h *Holes) replace(p *result.Partial, old, replacement string) *result.Partial {
-	return eachOption(p, func(p *result.Partial) *result.Partial {
-		if p.Kind != result.Text && p.Kind != result.Primitive {
-			return Anything(p)
+// editing makes a function of an edit, whose second argument, if it has one, must be known.
+func editing(edit func(text []result.Piece, argument string) []result.Piece) partialFunction {
+	return func(h *Holes, args []*result.Partial) *result.Partial {
+		argument, known := stringOf(args[len(args)-1])
+		if len(args) > 1 && !known {
+			return nil
 		}
-		pieces := slices.Clone(piecesOf(p))
-		for i, piece := range pieces {
-			if hole := piece.Hole; hole == nil {
-				pieces[i].Text = strings.ReplaceAll(piece.Text, old, replacement)
-			} else if old == "" || strings.Trim(old, hole.Lacks) != "" || !hole.NotEmpty {
-				return h.replaceInside(p, old, replacement)
-			}
+		return h.edited(args[0], edit(piecesOf(args[0]), argument))
+	}
+}
+
+func trim(text []result.Piece, cutset string) []result.Piece {
+	return pieces.TrimRight(pieces.TrimLeft(text, cutset), cutset)
+}
+
+// spaces are the characters of unicode.IsSpace.
+const spaces = "\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
+
+// trimming is trimspace or chomp, neither of which changes what a JSON text decodes to.
+func trimming(edit func(text []result.Piece, cutset string) []result.Piece, cutset string) partialFunction {
+	return func(h *Holes, args []*result.Partial) *result.Partial {
+		trimmed := h.edited(args[0], edit(piecesOf(args[0]), cutset))
+		if trimmed.Document == nil && args[0].Document != nil {
+			return h.someJSON(args[0].Document)
 		}
-		return h.join(pieces...)
-	})
+		return trimmed
+	}
 }
 
-// replaceInside keeps the known ends of a text, as far as they have no character of what is sought.
-func (h *Holes) replaceInside(p *result.Partial, old, replacement string) *result.Partial {
-	start, end := p.Pieces[0].Text, p.Pieces[len(p.Pieces)-1].Text
-	if i := strings.IndexAny(start, old); i >= 0 {
-		start = start[:i]
+// searching makes a function of a test of two texts.
+func searching(test func(text, part []result.Piece) (has, known bool)) partialFunction {
+	return func(_ *Holes, args []*result.Partial) *result.Partial {
+		if has, known := test(pieces.Join(piecesOf(args[0])), pieces.Join(piecesOf(args[len(args)-1]))); known {
+			return &result.Partial{Kind: result.Primitive, Value: strconv.AppendBool(nil, has)}
+		}
+		return nil
 	}
-	end = end[len(strings.TrimRightFunc(end, func(char rune) bool { return !strings.ContainsRune(old, char) })):]
-	if old == "" {
-		start, end = "", ""
-	}
-	return h.join(result.Piece{Text: start}, someText(false, p, text(replacement)).Pieces[0], result.Piece{Text: end})
 }
 
-// trimEnds applies trim to each end of a text. It must leave some known text at an end that it can change.
-func (h *Holes) trimEnds(p *result.Partial, start, end func(string) string) *result.Partial {
-	if document := p.Document; document != nil && len(p.Pieces) == 1 {
-		return p // JSON that was encoded has no space around it
+func split(h *Holes, args []*result.Partial) *result.Partial {
+	separator, _ := stringOf(args[0])
+	whole := args[len(args)-1]
+	if separator == "" {
+		return nil
 	}
-	pieces := slices.Clone(piecesOf(p))
-	first, last := &pieces[0], &pieces[len(pieces)-1]
-	first.Text = start(first.Text)
-	last.Text = end(last.Text)
-	if first.Text == "" && start(" \nx") != " \nx" || last.Text == "" {
-		return someText(false, p)
+	if j := h.joined[piecesOf(whole)[0].Hole]; len(whole.Pieces) == 1 && j.separator == separator && len(separator) == 1 && lacking(separator, j.list) == separator {
+		list := stringsOf(j.list)
+		if mayBeEmpty(list) {
+			list.Members = append(list.Members, result.Member{Value: text(""), Repeats: true})
+		}
+		return list
 	}
-	return h.join(pieces...)
+	list := &result.Partial{Kind: result.List, WaitsFor: waitsOf(whole)}
+	for _, part := range pieces.Split(piecesOf(whole), separator) {
+		list.Members = append(list.Members, result.Member{Value: h.edited(whole, part.Text), Repeats: part.Repeats})
+	}
+	return list
 }
 
-func (h *Holes) trimSpace(p *result.Partial) *result.Partial {
-	return h.trimEnds(p, func(s string) string { return strings.TrimLeftFunc(s, unicode.IsSpace) }, func(s string) string { return strings.TrimRightFunc(s, unicode.IsSpace) })
+// substr keeps only whether it is empty, and which characters it lacks.
+func substr(_ *Holes, args []*result.Partial) *result.Partial {
+	part := someText(len(args) == 3 && IsSet(args[0]) && wholeNumber(args[1]) == 0 && wholeNumber(args[2]) > 0, args[0])
+	part.Pieces[0].Hole.WaitsFor = waitsOf(args...)
+	return part
 }
 
-func (h *Holes) chomp(p *result.Partial) *result.Partial {
-	return h.trimEnds(p, strings.Clone, func(s string) string { return strings.TrimRight(s, "\r\n") })
+// digest is a hash in hexadecimal.
+func digest(_ *Holes, args []*result.Partial) *result.Partial {
+	return &result.Partial{Kind: result.Text, Pieces: []result.Piece{{Hole: &result.Hole{NotEmpty: true, Lacks: plain + ",/:", WaitsFor: waitsOf(args...)}}}}
 }
