@@ -1,6 +1,7 @@
 package action
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -51,4 +52,19 @@ func TestNewRootComesWithItsDeployments(t *testing.T) {
 	t.Parallel()
 	w := open(t, "-- .stackgate.hcl --\n# Empty."+policies, environments+withDeployments("app", "dev", "prod"))
 	equal(t, "units", len(w.run(result.Pass).result.Units), 2)
+}
+
+func TestTerragruntUnits(t *testing.T) {
+	t.Parallel()
+	unit := func(name, days string) string {
+		return "\n-- live/" + name + "/terragrunt.hcl --\nterraform { source = \"../../app\" }\ninputs = {\n  days = " + days + "\n}\n"
+	}
+	base, _, _ := strings.Cut(environments, "-- app/dev.tfvars")
+	w := open(t, base+unit("dev", "7")+unit("prod", "30"), unit("prod", "1"))
+	for _, preview := range []string{"false", "true"} {
+		ran := w.run(result.Fail, "preview="+preview)
+		equal(t, "units", len(ran.result.Units), 1)
+		says(t, "comment", w.comment(), "Keep a week.", "live/prod")
+	}
+	w.run(result.Fail, "mode=merge", "results="+w.runShards(result.Fail))
 }

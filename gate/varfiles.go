@@ -14,7 +14,7 @@ import (
 var uncheckedVarFile = result.Rule{
 	Name: "unchecked_var_file", Level: result.Overridable, Title: "A var file was not checked",
 	Description: "Nothing loads this file, so no plan had its values. If it is an environment's, that environment is not checked.",
-	Fix:         "Add the block that the message shows to the settings. If the file is only a sample, rename it to end in .example.",
+	Fix:         "Add the block that the message shows. If the file is only a sample, rename it to end in .example.",
 }
 
 // judgeVarFiles makes each var file that nothing loads undecided. One that changed blocks, unless a rule block says otherwise.
@@ -27,6 +27,10 @@ func judgeVarFiles(ctx context.Context, in inputs, s *work.Selection) (draft ver
 		if file.Changed && onUnknown == "" {
 			onUnknown = result.UnknownBlocks
 		}
+		where := in.project.SettingsFile()
+		if file.BlockFile != "" {
+			where = "the terraform block of " + file.BlockFile
+		}
 		draft.Rules = append(draft.Rules, verdict.Rule{Rule: rule, Source: func() string { return file.Block }})
 		draft.Findings = append(draft.Findings, result.Finding{
 			Rule: rule.Name, Level: rule.Level, Outcome: result.OutcomeUnknown, OnUnknown: onUnknown,
@@ -34,7 +38,7 @@ func judgeVarFiles(ctx context.Context, in inputs, s *work.Selection) (draft ver
 			// A waiver's address names the file.
 			AlsoNames: &result.Addresses{file.Name},
 			Message: fmt.Sprintf("Nothing loads %s, so its values were not checked. Add to %s:\n%s",
-				file.Name, in.project.SettingsFile(), strings.TrimSpace(file.Block)),
+				file.Name, where, strings.TrimSpace(file.Block)),
 		})
 	}
 	return draft

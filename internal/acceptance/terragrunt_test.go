@@ -308,7 +308,7 @@ func TestTerragruntRemoteModuleAndCachedState(t *testing.T) {
 	s := terragruntBox(t)
 	remote := t.TempDir()
 	s.shell(fmt.Sprintf(`mv modules %[1]s; (cd %[1]s; %[2]s; git tag v1); mkdir live/app
-printf 'terraform {\n  source = "git::file://%[1]s//modules/echo?ref=v1"\n}\nlocals { v = 1 }\ninputs = { v = local.v }\n' > live/app/terragrunt.hcl; %[2]s`, remote, commitAll))
+printf 'terraform {\n  source = "git::file://%[1]s//modules/echo?ref=v1"\n}\nlocals { v = 0 }\ninputs = { v = local.v + 1 }\n' > live/app/terragrunt.hcl; %[2]s`, remote, commitAll))
 	s.applyUnit("app")
 	r := s.judged(0, "check", "app: 1 (existing)")
 	if diff := cmp.Diff([]string{"live/app/terragrunt.hcl:2"}, placesOf(r)); diff != "" {

@@ -19,6 +19,12 @@ func (t *Target) program(ctx context.Context, tofuFile string) (binary terraform
 	switch {
 	case t.Terraform != "":
 		why = "it was chosen"
+	case t.Wrapper != nil && t.Wrapper.Program != "":
+		if binary, err = t.finder.FindNamed(ctx, t.Wrapper.Program, t.Path(t.Dir)); err != nil {
+			return binary, Diagnostics{result.Errorf(result.Position{}, "Cannot find Terraform",
+				"Terragrunt is set to run %s, but %v. Correct TG_TF_PATH or terraform_binary, or choose with --terraform.", t.Wrapper.Program, err)}
+		}
+		why = "Terragrunt is set to run it"
 	case tofuFile != "":
 		if binary, err = t.finder.FindOpenTofu(ctx, t.Path(t.Dir)); err != nil {
 			return binary, Diagnostics{result.Errorf(result.Position{File: tofuFile, Line: 1}, "Cannot find OpenTofu",

@@ -21,6 +21,8 @@ type Wrapper struct {
 	Loaders map[bool]*config.Loader
 	// Inputs lose to the target's own variables. They may have unknown and secret parts.
 	Inputs []config.Input
+	// Program names the Terraform or OpenTofu that it would run, if it says so. The run's own choice wins.
+	Program string
 	// Outputs is set by a plan, or by reading state. It stays nil for a root that has no state.
 	Outputs map[string]cty.Value
 }

@@ -66,12 +66,17 @@ func (f *Finder) Find(ctx context.Context, dir string) (Binary, error) {
 	return f.find(ctx, dir, func() (string, error) { return f.locate(ctx, dir) })
 }
 
-// FindOpenTofu returns tofu from PATH, whatever was chosen.
-func (f *Finder) FindOpenTofu(ctx context.Context, dir string) (Binary, error) {
-	binary, err := f.find(ctx, dir, func() (string, error) {
-		path, err := process.LookPath(f.Env, "tofu")
+// FindNamed returns the binary of a name or path, whatever was chosen.
+func (f *Finder) FindNamed(ctx context.Context, name, dir string) (Binary, error) {
+	return f.find(ctx, dir, func() (string, error) {
+		path, err := process.LookPath(f.Env, name)
 		return unwrap(path), err
 	})
+}
+
+// FindOpenTofu returns tofu from PATH, whatever was chosen.
+func (f *Finder) FindOpenTofu(ctx context.Context, dir string) (Binary, error) {
+	binary, err := f.FindNamed(ctx, "tofu", dir)
 	if err == nil && !binary.OpenTofu {
 		return Binary{}, fmt.Errorf("%s is Terraform", binary.Path)
 	}

@@ -15,9 +15,8 @@ import (
 	"github.com/stackgate/stackgate/gate/internal/work/layout"
 	"github.com/stackgate/stackgate/internal/debuglog"
 	"github.com/stackgate/stackgate/internal/fspath"
-	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
-	"github.com/stackgate/stackgate/internal/text"
+	"github.com/stackgate/stackgate/internal/lang/terragrunt"
 )
 
 // VarFile is a var file that nothing loads, although it seems to be meant for a root.
@@ -25,8 +24,8 @@ type VarFile struct {
 	Name, Root string
 	// Changed is set when --changed-since or --base shows that.
 	Changed bool
-	// Block is the settings that would load it.
-	Block string
+	// Block would load it, from the settings or else from the Terragrunt file that BlockFile names.
+	Block, BlockFile string
 }
 
 // UncheckedVarFiles lists the var files of the selected roots that nothing loads, and
@@ -50,7 +49,11 @@ func (s *Selection) UncheckedVarFiles(ctx context.Context, r Request) (unchecked
 			name := r.Name(fspath.Abs(r.Abs(root.Dir), file))
 			if changed := changes.Touches(name); isVarFile(name) && !seen[name] && (changed || affected[root.Dir]) {
 				seen[name] = true
-				unchecked = append(unchecked, VarFile{Name: name, Root: root.Dir, Changed: changed, Block: layout.Format(layout.For(proposal, file))})
+				found := VarFile{Name: name, Root: root.Dir, Changed: changed, Block: layout.Format(layout.For(proposal, file))}
+				if root.UnitFile != "" {
+					found.Block, found.BlockFile = layout.ExtraArguments(file), root.UnitFile
+				}
+				unchecked = append(unchecked, found)
 			}
 		}
 	}
@@ -58,11 +61,13 @@ func (s *Selection) UncheckedVarFiles(ctx context.Context, r Request) (unchecked
 }
 
 // Proposal returns the blocks that would load every var file, and whether Terragrunt is used.
-func Proposal(ctx context.Context, r Request) (blocks []string, terragrunt bool) {
+func Proposal(ctx context.Context, r Request) (blocks []string, hasUnits bool) {
 	s := &Selection{tree: newTree(ctx, r)}
 	s.find(quietly(ctx), r, []string{"."})
 	for _, root := range s.layouts(ctx, r) {
-		blocks = append(blocks, layout.Format(layout.Propose(root)))
+		if root.UnitFile == "" {
+			blocks = append(blocks, layout.Format(layout.Propose(root)))
+		}
 	}
 	return blocks, slices.ContainsFunc(s.found, func(item *Item) bool { return item.Kind == engine.Terragrunt })
 }
@@ -71,7 +76,7 @@ func Proposal(ctx context.Context, r Request) (blocks []string, terragrunt bool)
 func (s *Selection) layouts(ctx context.Context, r Request) (roots []layout.Root) {
 	inScope := map[string]bool{}
 	for _, item := range s.found {
-		if item.Kind == engine.Root && item.Head != nil {
+		if (item.Kind == engine.Root || item.Kind == engine.Terragrunt) && item.Head != nil {
 			inScope[r.Abs(item.Dir)] = true
 		}
 	}
@@ -85,7 +90,7 @@ func (s *Selection) layouts(ctx context.Context, r Request) (roots []layout.Root
 	}) {
 		return nil
 	}
-	u, byRoot := s.newUsers(ctx, r, files), map[string][]string{}
+	u, byRoot := s.newUsers(ctx, r), map[string][]string{}
 	for _, path := range files {
 		if isVarFile(path) || layout.IsBackendFile(filepath.ToSlash(path)) {
 			for _, dir := range u.meantFor(path, inScope) {
@@ -101,7 +106,7 @@ func (s *Selection) layouts(ctx context.Context, r Request) (roots []layout.Root
 	return roots
 }
 
-// looseFiles lists the var files, and the files that may configure a backend or Terragrunt. It looks where targets are looked for.
+// looseFiles lists the var files, and the files that may configure a backend. It looks where targets are looked for.
 func looseFiles(ctx context.Context, r Request, roots []string) []string {
 	found, visited, isIgnored := map[string]bool{}, map[string]bool{}, ignored(ctx, r.Repo)
 	walk := func(start string, leftOut func(path string) bool) {
@@ -114,7 +119,7 @@ func looseFiles(ctx context.Context, r Request, roots []string) []string {
 					return fs.SkipDir
 				}
 				visited[path] = true
-			case (isVarFile(name) || strings.HasSuffix(name, ".hcl") && !config.Ignored(name) || layout.IsBackendFile(filepath.ToSlash(path))) && !leftOut(path):
+			case (isVarFile(name) || layout.IsBackendFile(filepath.ToSlash(path))) && !leftOut(path):
 				found[path] = true
 			}
 			return nil
@@ -138,16 +143,16 @@ type users struct {
 	loader *config.Loader
 	// kinds holds the directories of the plain roots and Terragrunt units.
 	kinds map[string]engine.Kind
+	// unsure holds the units whose var files are not all known without planning them.
+	unsure map[string]bool
 	// modules holds the names of what the roots call.
 	modules map[string]bool
 	// loaded gives, by real path, the roots that load a file. It has "" where trusted settings or links say so.
 	loaded map[string][]string
-	// terragrunt is the text of the files that may name a var file for a unit.
-	terragrunt []byte
 }
 
-func (s *Selection) newUsers(ctx context.Context, r Request, files []string) *users {
-	u := &users{r: r, tree: s.tree, loader: &config.Loader{WorkDir: r.Dir, Repository: r.Top()}, kinds: map[string]engine.Kind{}, loaded: map[string][]string{}}
+func (s *Selection) newUsers(ctx context.Context, r Request) *users {
+	u := &users{r: r, tree: s.tree, loader: &config.Loader{WorkDir: r.Dir, Repository: r.Top()}, kinds: map[string]engine.Kind{}, unsure: map[string]bool{}, loaded: map[string][]string{}}
 	load := func(path, by string) { u.loaded[realPath(path)] = append(u.loaded[realPath(path)], by) }
 	targets, _ := s.tree.Find(quietly(ctx), []string{"."})
 	for _, item := range s.found {
@@ -169,11 +174,15 @@ func (s *Selection) newUsers(ctx context.Context, r Request, files []string) *us
 				load(fspath.Abs(dir, file), "")
 			}
 		}
-		if target.Kind != engine.Stack {
-			u.kinds[dir] = target.Kind
+		if target.Kind == engine.Terragrunt {
+			files, named, sure := s.tree.UnitFiles(target)
+			for _, path := range slices.Concat(named, automaticVarFiles(files), automaticVarFiles(s.tree.ModuleOf(target))) {
+				load(path, "")
+			}
+			u.kinds[dir], u.unsure[dir] = target.Kind, !sure
 		}
 		if target.Kind == engine.Root {
-			roots = append(roots, target)
+			roots, u.kinds[dir] = append(roots, target), target.Kind
 			// A pull request could link to another root's file only to have it count as loaded.
 			by := dir
 			if r.TrustDir == "" {
@@ -185,14 +194,6 @@ func (s *Selection) newUsers(ctx context.Context, r Request, files []string) *us
 		}
 	}
 	u.modules = s.tree.Modules(roots)
-	if slices.Contains(slices.Collect(maps.Values(u.kinds)), engine.Terragrunt) {
-		for _, path := range files {
-			if strings.HasSuffix(path, ".hcl") && !u.loader.Escapes(path) {
-				content, _ := text.ReadFile(path, hclfile.MaxSize) // Its unit reports what is wrong with it.
-				u.terragrunt = append(u.terragrunt, content...)
-			}
-		}
-	}
 	return u
 }
 
@@ -205,13 +206,13 @@ func (u *users) meantFor(path string, inScope map[string]bool) []string {
 	}
 	by := u.loaded[realPath(path)]
 	switch {
-	case u.kinds[dir] == engine.Terragrunt, slices.Contains(by, ""), slices.Contains(by, dir), u.loadedByName(path):
+	case u.unsure[dir], slices.Contains(by, ""), slices.Contains(by, dir), u.loadedByName(path):
 		return nil
-	case u.kinds[dir] == engine.Root && !inScope[dir]:
+	case u.kinds[dir] != "" && !inScope[dir]:
 		return nil
-	case u.kinds[dir] == engine.Root:
+	case u.kinds[dir] != "":
 		return []string{dir}
-	case by != nil || !isVarFile(path) || bytes.Contains(u.terragrunt, []byte(filepath.Base(path))):
+	case by != nil || !isVarFile(path):
 		return nil
 	}
 	return u.declaring(path, inScope)
@@ -236,7 +237,7 @@ func (u *users) declaring(path string, roots map[string]bool) (nearest []string)
 	}
 	distance := func(root string) int { return strings.Count(fspath.Name(root, path), "../") }
 	for root := range roots {
-		if !u.declares(root, inputs) {
+		if u.unsure[root] || !u.declares(root, inputs) {
 			continue
 		}
 		if len(nearest) > 0 && distance(root) < distance(nearest[0]) {
@@ -250,11 +251,12 @@ func (u *users) declaring(path string, roots map[string]bool) (nearest []string)
 }
 
 func (u *users) declares(root string, inputs []config.Input) bool {
-	target := discover.Target{Kind: engine.Root, Dir: root}
-	if slices.ContainsFunc(inputs, func(in config.Input) bool { return !u.tree.MayDeclare(target, in.Name) }) {
+	target := discover.Target{Kind: u.kinds[root], Dir: root}
+	module := u.tree.ModuleOf(target)
+	if module == "" || slices.ContainsFunc(inputs, func(in config.Input) bool { return !u.tree.MayDeclare(target, in.Name) }) {
 		return false
 	}
-	declared := u.loader.Outline(root).Variables
+	declared := u.loader.Outline(module).Variables
 	return !slices.ContainsFunc(inputs, func(in config.Input) bool { return !slices.Contains(declared, in.Name) })
 }
 
@@ -276,6 +278,10 @@ func (u *users) mentions(root, word string) bool {
 
 func (u *users) describe(dir string, paths []string) layout.Root {
 	root := layout.Root{Dir: u.r.Name(dir), Workspaces: fspath.Exists(filepath.Join(dir, "terraform.tfstate.d")) || u.mentions(dir, "terraform.workspace")}
+	if u.kinds[dir] == engine.Terragrunt {
+		files, _, _ := u.tree.UnitFiles(discover.Target{Kind: engine.Terragrunt, Dir: dir})
+		root.UnitFile = u.r.Name(filepath.Join(files, terragrunt.UnitFile))
+	}
 	for _, path := range paths {
 		name := fspath.Name(dir, path)
 		isBackend := layout.IsBackendFile(name)

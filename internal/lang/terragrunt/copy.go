@@ -45,7 +45,7 @@ func (u *Unit) Copy(literal func(cty.Value) string) map[string][]byte {
 			}
 			out, done = append(append(out, s.file.Bytes[done:e.Start.Byte]...), breaks...), e.End.Byte
 		}
-		files[s.path] = append(out, s.file.Bytes[done:]...)
+		files[nativeName(s.path)] = append(out, s.file.Bytes[done:]...)
 	}
 	return files
 }
@@ -71,11 +71,9 @@ func (c *copier) edit(body *hclsyntax.Body, kept []string) {
 		case name == "path" && slices.ContainsFunc(blocksOf(c.body, "include"), func(b *hclsyntax.Block) bool { return b.Body == body }):
 			// An absolute path would lead out of the copy, to the file with its hooks and commands.
 			path, _ := Text(c.value(attr.Expr))
-			c.edits = append(c.edits, edit{attr.Expr.Range(), c.literal(cty.StringVal(fspath.Name(c.dir, fspath.Abs(c.dir, path))))})
-		case slices.Contains([]string{"inputs", "config", "encryption"}, name):
-			c.replace(attr.Expr, "{}")
+			c.edits = append(c.edits, edit{attr.Expr.Range(), c.literal(cty.StringVal(fspath.Name(c.dir, nativeName(fspath.Abs(c.dir, path)))))})
 		default:
-			c.replace(attr.Expr, `""`)
+			c.replace(attr.Expr, []string{name})
 		}
 	}
 	for _, block := range body.Blocks {
@@ -88,21 +86,42 @@ func (c *copier) edit(body *hclsyntax.Body, kept []string) {
 }
 
 // replace leaves as much of an object to Terragrunt as it can.
-func (c *copier) replace(expr hclsyntax.Expression, placeholder string) {
+func (c *copier) replace(expr hclsyntax.Expression, path []string) {
 	if !c.foreign(expr) {
 		return
 	}
 	object, ok := expr.(*hclsyntax.ObjectConsExpr)
 	if ok && !slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool { return c.foreign(item.KeyExpr) }) {
 		for _, item := range object.Items {
-			c.replace(item.ValueExpr, `""`)
+			key, _ := Text(c.value(item.KeyExpr))
+			c.replace(item.ValueExpr, append(path, key))
 		}
 		return
 	}
-	if v, _ := c.value(expr).UnmarkDeep(); v.IsWhollyKnown() {
-		placeholder = c.literal(v)
+	v, _ := c.value(expr).UnmarkDeep()
+	c.edits = append(c.edits, edit{expr.Range(), c.literal(withPlaceholders(v, path))})
+}
+
+// withPlaceholders replaces what is unknown in the value of an argument by something that Terragrunt takes there.
+func withPlaceholders(v cty.Value, path []string) cty.Value {
+	switch members := Members(v); {
+	case v.IsWhollyKnown():
+		return v
+	case members != nil:
+		for key, member := range members {
+			members[key] = withPlaceholders(member, append(path, key))
+		}
+		return cty.ObjectVal(members)
+	case path[0] == "inputs" && len(path) > 1:
+		return null // a deep merge would refuse text beside a list
+	case slices.Contains([]string{"inputs", "config", "encryption", "env_vars"}, path[len(path)-1]):
+		return cty.EmptyObjectVal
+	case slices.Contains([]string{"arguments", "required_var_files", "optional_var_files"}, path[0]):
+		return cty.EmptyTupleVal
+	case path[len(path)-1] == "disable":
+		return cty.False
 	}
-	c.edits = append(c.edits, edit{expr.Range(), placeholder})
+	return empty
 }
 
 // foreign reports whether an expression needs anything that the copy lacks, or has a placeholder for.

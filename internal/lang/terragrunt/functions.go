@@ -196,7 +196,7 @@ func (s *scope) getEnv(args []cty.Value) (cty.Value, error) {
 		return cty.StringVal(value), nil
 	case len(args) > 1:
 		return s.functions["tostring"].Call(args[1:2])
-	case s.host.NeedsEnv:
+	case s.host.Real:
 		return cty.NilVal, fmt.Errorf("%s is not set, or is withheld from Terraform; set it, or give a default", name)
 	}
 	s.unit.Waits = append(s.unit.Waits, "get_env."+name)
@@ -206,7 +206,7 @@ func (s *scope) getEnv(args []cty.Value) (cty.Value, error) {
 func (s *scope) readConfig(name string, args []cty.Value) (cty.Value, error) {
 	path := fspath.Abs(s.dir, name)
 	if info, err := os.Stat(s.actual(path)); err == nil && info.IsDir() {
-		path = filepath.Join(path, UnitFile)
+		path = s.unitFile(path)
 	}
 	if _, err := s.reach(s.dir, path); !s.exists(path) && len(args) > 1 {
 		return args[1], nil
@@ -229,7 +229,7 @@ func (s *scope) readConfig(name string, args []cty.Value) (cty.Value, error) {
 	if m := s.merge(path, nil, s.body.SrcRange); m != nil && filepath.Base(path) == ValuesFile {
 		v = m.own.object(m.own.body)
 	} else if m != nil {
-		v = pick([][]string{nil}, exposable, m.section)
+		v = shown([][]string{nil}, m.section)
 	}
 	problems := s.diags
 	if s.reading, s.diags = s.reading[:len(s.reading)-1], outer; problems.HasErrors() {
@@ -269,7 +269,13 @@ func (s *scope) decrypt(name string, _ []cty.Value) (cty.Value, error) {
 	return v.Mark(funcs.Sensitive), nil
 }
 
-// hosted is a function that only Terragrunt has.
+// hostedNames are the functions that only Terragrunt has.
+var hostedNames = []string{
+	"run_cmd", "constraint_check", "get_default_retryable_errors",
+	"get_aws_account_id", "get_aws_account_alias", "get_aws_caller_identity_arn", "get_aws_caller_identity_user_id",
+}
+
+// hosted leaves a function to the host.
 func (s *scope) hosted(name string) function.Function {
 	// A command may read anything.
 	s.unit.Opaque = s.unit.Opaque || name == "run_cmd"

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -21,15 +20,17 @@ type Inputs struct {
 type Input struct {
 	Value cty.Value
 	// Expr is the entry's value as it is written. It is nil if the entry comes from a map that is computed.
-	Expr hcl.Expression
-	// Own is set when Expr is written for this unit alone: in its own file, or in its block of a stack.
-	Own bool
+	Expr hclsyntax.Expression
+
+	in *scope
+	// own is set when Expr is written for this input alone: in the unit's own file, or in its block of a stack.
+	own bool
 }
 
 // WaitsFor names the dependencies' outputs that an input refers to, or else all that the unit lacks.
 func (u *Unit) WaitsFor(in Input) []string {
 	var names []string
-	if in.Expr != nil {
+	if in = in.origin(); in.Expr != nil {
 		for _, traversal := range in.Expr.Variables() {
 			if path := steps(traversal); len(path) > 1 && slices.Contains(u.Waits, strings.Join(path[:2], ".")) {
 				names = append(names, strings.Join(path[:min(4, len(path))], "."))
@@ -57,42 +58,35 @@ func (m *merged) inputs() Inputs {
 	all := Inputs{Named: map[string]Input{}}
 	for _, s := range slices.Backward(m.merging()) {
 		if attr := s.body.Attributes["inputs"]; attr != nil {
-			all = s.entries(attr.Expr).under(all, m.strategy(s) == "deep")
+			all = s.entries(attr.Expr, s == m.own && len(m.mounts) == 0).under(all, m.strategy(s) == "deep")
 		}
 	}
 	return all
 }
 
 // entries looks into a call of merge, which would make all unknown for one unknown argument.
-func (s *scope) entries(expr hclsyntax.Expression) Inputs {
+func (s *scope) entries(expr hclsyntax.Expression, own bool) Inputs {
+	v := s.value(expr)
+	if target := s.follow(expr, own); target.Expr != nil && !s.diags.HasErrors() { // after a cycle, following would not end
+		return target.in.entries(target.Expr, target.own)
+	}
 	all := Inputs{Named: map[string]Input{}}
 	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "merge" && !call.ExpandFinal {
 		for _, arg := range call.Args {
-			all = all.under(s.entries(arg), false)
+			all = all.under(s.entries(arg, own), false)
 		}
 		return all
 	}
-	v := s.value(expr)
 	all.Open = !v.IsKnown()
 	for name, member := range Members(v) {
 		all.Named[name] = Input{Value: member}
 	}
-	object, ok := expr.(*hclsyntax.ObjectConsExpr)
-	if !ok || all.Open {
-		return all
-	}
-	for _, item := range object.Items {
-		name, known := Text(s.value(item.KeyExpr))
-		if !known {
-			continue
-		}
-		in := Input{Value: all.Named[name].Value, Expr: item.ValueExpr, Own: s == s.own && len(s.mounts) == 0}
-		if passed, ok := item.ValueExpr.(*hclsyntax.ScopeTraversalExpr); ok && len(passed.Traversal) == 2 && s.values != nil {
-			if path := steps(passed.Traversal); len(path) == 2 && path[0] == "values" && s.values.written[path[1]].Expr != nil {
-				in = s.values.written[path[1]]
+	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok && !all.Open {
+		for _, item := range object.Items {
+			if name, known := Text(s.value(item.KeyExpr)); known {
+				all.Named[name] = Input{Value: all.Named[name].Value, Expr: item.ValueExpr, in: s, own: own}
 			}
 		}
-		all.Named[name] = in
 	}
 	return all
 }

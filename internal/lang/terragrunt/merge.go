@@ -31,10 +31,29 @@ type include struct {
 	expose         bool
 }
 
-// exposable names what an include or read_terragrunt_config shows of a file.
-var exposable = slices.DeleteFunc(slices.Concat(rendered, withheld), func(name string) bool {
-	return slices.Contains([]string{"include", "errors", "engine", "catalog"}, name)
-})
+// whenAbsent is what an include or read_terragrunt_config shows for a name that the file lacks. It shows no other such name.
+var whenAbsent = map[string]cty.Value{
+	"locals": null, "inputs": null, "dependencies": null, "iam_assume_role_duration": null,
+	"dependency": cty.EmptyObjectVal, "feature": cty.EmptyObjectVal, "generate": cty.EmptyObjectVal,
+	"download_dir": empty, "iam_role": empty, "iam_assume_role_session_name": empty, "iam_web_identity_token": empty,
+	"terraform_binary": empty, "terraform_version_constraint": empty, "terragrunt_version_constraint": empty,
+}
+
+// shown is what an include or read_terragrunt_config shows of a file, as far as the paths lead into it.
+func shown(paths [][]string, section func(name string) cty.Value) cty.Value {
+	members := map[string]cty.Value{}
+	for _, name := range slices.Concat(rendered, withheld) {
+		if len(below(paths, name)) == 0 || slices.Contains([]string{"include", "errors", "engine", "catalog"}, name) {
+			continue
+		}
+		if v := section(name); !v.IsNull() {
+			members[name] = v
+		} else if v, has := whenAbsent[name]; has {
+			members[name] = v
+		}
+	}
+	return cty.ObjectVal(members)
+}
 
 // merge returns nil if the file itself cannot be read.
 func (e *evaluation) merge(path string, given *values, at hcl.Range) *merged {
@@ -90,7 +109,9 @@ func (m *merged) section(name string) cty.Value {
 	case "locals":
 		return m.own.section(name)
 	case "inputs":
-		return m.inputs().object()
+		if slices.ContainsFunc(m.merging(), func(s *scope) bool { return s.body.Attributes[name] != nil }) {
+			return m.inputs().object()
+		}
 	}
 	all := null
 	for _, s := range m.merging() {
@@ -98,7 +119,7 @@ func (m *merged) section(name string) cty.Value {
 		if lower, upper := Members(all), Members(v); name != "remote_state" && lower != nil && upper != nil {
 			maps.Copy(lower, upper)
 			all = cty.ObjectVal(lower)
-		} else if !v.IsNull() {
+		} else if !v.IsNull() && !v.RawEquals(empty) {
 			all = v
 		}
 	}
@@ -112,9 +133,9 @@ func (m *merged) exposed(paths [][]string) cty.Value {
 		switch {
 		case !included.expose:
 		case included.name == "" && len(m.includes) == 1:
-			return pick(paths, exposable, included.section)
+			return shown(paths, included.section)
 		default:
-			members[included.name] = pick(below(paths, included.name), exposable, included.section)
+			members[included.name] = shown(below(paths, included.name), included.section)
 		}
 	}
 	return cty.ObjectVal(members)
@@ -188,7 +209,7 @@ func (m *merged) dependOn(path cty.Value, at hcl.Range) (on Dependency, known bo
 		}
 		return on, false
 	}
-	on = Dependency{Dir: fspath.Abs(m.dir, name), At: at}
+	on = Dependency{Dir: fspath.Abs(m.dir, name), At: m.place(at)}
 	if IsFile(filepath.Base(on.Dir)) {
 		on.Dir = filepath.Dir(on.Dir)
 	}

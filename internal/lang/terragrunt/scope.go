@@ -4,12 +4,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/stackgate/stackgate/internal/hclfile"
@@ -39,6 +37,8 @@ type scope struct {
 	locals    map[string]*hclsyntax.Attribute
 	functions map[string]function.Function
 	known     map[hclsyntax.Expression]cty.Value
+	// references is set when it is first needed.
+	references [][]string
 }
 
 // open returns nil if the file cannot be read.
@@ -57,12 +57,18 @@ func (m *merged) open(path string, at hcl.Range) *scope {
 	if m.diags = m.diags.Extend(diags); diags.HasErrors() {
 		return nil
 	}
-	if len(files) == 0 || hclfile.IsJSON(path) {
-		m.errorf(at, "Cannot read file", "%s must be a file in HCL's native syntax.", m.Loader.Name(actual))
+	if len(files) == 0 {
+		m.errorf(at, "Cannot read file", "%s is a directory. Name a file in it.", m.Loader.Name(actual))
 		return nil
 	}
+	file := files[0]
+	if hclfile.IsJSON(path) {
+		if file = m.toNative(file); file == nil {
+			return nil
+		}
+	}
 	s := &scope{
-		merged: m, file: files[0], body: files[0].Body.(*hclsyntax.Body), path: path,
+		merged: m, file: file, body: file.Body.(*hclsyntax.Body), path: path,
 		locals: map[string]*hclsyntax.Attribute{}, known: map[hclsyntax.Expression]cty.Value{},
 	}
 	for _, block := range blocksOf(s.body, "locals") {
@@ -140,7 +146,7 @@ func (s *scope) context(expr hclsyntax.Expression) *hcl.EvalContext {
 		}
 	}
 	for _, name := range calls(expr) {
-		if _, have := s.functions[name]; !have {
+		if _, have := s.functions[name]; !have && (s.host.Real || slices.Contains(hostedNames, name)) {
 			s.functions[name] = s.hosted(name)
 		}
 	}
@@ -224,32 +230,5 @@ func (s *scope) section(name string) cty.Value {
 	if len(blocks) == 0 {
 		return null
 	}
-	return cty.ObjectVal(members)
-}
-
-// Hole stands for an unknown part in the text of a generate block's "partial".
-const Hole = "stackgate_unknown_part"
-
-// generated adds, to a block whose contents are not known, the text that is.
-func (s *scope) generated(body *hclsyntax.Body) cty.Value {
-	object := s.object(body)
-	if attribute(object, "contents").IsKnown() {
-		return object
-	}
-	template, ok := body.Attributes["contents"].Expr.(*hclsyntax.TemplateExpr)
-	if !ok {
-		return object
-	}
-	var partial strings.Builder
-	for _, part := range template.Parts {
-		v, _ := convert.Convert(s.value(part), cty.String)
-		text, known := Text(v)
-		if !known {
-			text = Hole
-		}
-		partial.WriteString(text)
-	}
-	members := object.AsValueMap()
-	members["partial"] = cty.StringVal(partial.String())
 	return cty.ObjectVal(members)
 }

@@ -31,13 +31,13 @@ type member struct {
 // values is what a stack gives to a member.
 type values struct {
 	object  cty.Value
-	written map[string]Input
+	written Input
 }
 
 // Members lists the directories in which the stack in an absolute directory would generate
 // units, at any depth. A nested stack that cannot be listed stands for its units, and fails to be read.
 func (r Reader) Members(dir string) ([]string, hcl.Diagnostics) {
-	e := &evaluation{Reader: r, unit: &Unit{Dir: dir}, read: map[string]cty.Value{}}
+	e := r.begin(&Unit{Dir: dir}, Host{})
 	var dirs []string
 	budget := maxMembers
 	var list func(members []*member)
@@ -57,7 +57,7 @@ func (r Reader) Members(dir string) ([]string, hcl.Diagnostics) {
 		}
 	}
 	list(e.members(dir, nil, hcl.Range{}))
-	return dirs, e.diags
+	return dirs, e.problems()
 }
 
 func (e *evaluation) members(dir string, given *values, at hcl.Range) (members []*member) {
@@ -102,13 +102,8 @@ func (m *member) values() *values {
 	if attr == nil {
 		return nil
 	}
-	given := &values{object: m.value(attr.Expr), written: m.entries(attr.Expr).Named}
-	for name, in := range given.written {
-		// The block's own mount is the only one unless its stack is a template, which others may share.
-		in.Own = len(m.mounts) == 1
-		given.written[name] = in
-	}
-	return given
+	// The block's own mount is the only one unless its stack is a template, which others may share.
+	return &values{object: m.value(attr.Expr), written: Input{Expr: attr.Expr, in: m.scope, own: len(m.mounts) == 1}}
 }
 
 // generator finds the block that generates a directory, and mounts the stacks on the way. It may find none.

@@ -52,8 +52,9 @@ type Host struct {
 	Call func(name string, args []cty.Value, dir string) (cty.Value, error)
 	// Fetch downloads a stack's template, and returns its directory.
 	Fetch func(source string, at hcl.Range) (string, hcl.Diagnostics)
-	// NeedsEnv makes it an error, and not an unknown, that get_env finds nothing.
-	NeedsEnv bool
+	// Real is set for a real plan. There it is an error, and not an unknown, that get_env finds
+	// nothing, and Call is asked for any function, since a later Terragrunt may have more.
+	Real bool
 }
 
 // Unit is a unit with its includes merged. All paths are absolute.
@@ -64,12 +65,14 @@ type Unit struct {
 	At hcl.Range
 	// Settings has source, remote_state and generate, each null where it is not set.
 	Settings map[string]cty.Value
-	// Blocks locates "source", "remote_state" and each "generate.NAME".
+	// Blocks locates "source", "remote_state", "iam_role" and each "generate.NAME".
 	Blocks    map[string]hcl.Range
 	Inputs    Inputs
 	Arguments []Arguments
-	// Role is where an iam_role is set, if one is.
-	Role         *hcl.Attribute
+	// Role has iam_role and the other arguments that say how to assume it, as far as they are set.
+	Role map[string]cty.Value
+	// Program is terraform_binary, if that is set and known.
+	Program      string
 	Dependencies []Dependency
 	// Includes are the files that it includes, and Templates the directories that its stacks copy.
 	Includes, Templates []string
@@ -102,35 +105,49 @@ type evaluation struct {
 	// reading lists the files that read_terragrunt_config is in, and read has those that it has finished.
 	reading []string
 	read    map[string]cty.Value
+	// lines has those of each JSON file's translation.
+	lines map[string][]int
+}
+
+func (r Reader) begin(u *Unit, host Host) *evaluation {
+	return &evaluation{Reader: r, host: host, unit: u, read: map[string]cty.Value{}, lines: map[string][]int{}}
 }
 
 // Read reads the unit in an absolute directory. With errors it holds what could be read.
 func (r Reader) Read(dir string, host Host) (*Unit, hcl.Diagnostics) {
 	u := &Unit{Dir: dir, Files: dir, At: hclfile.Start(r.Loader.Name(filepath.Join(dir, UnitFile))), Blocks: map[string]hcl.Range{}}
-	e := &evaluation{Reader: r, host: host, unit: u, read: map[string]cty.Value{}}
+	e := r.begin(u, host)
 	var given *values
 	if member := e.generator(dir); member != nil {
 		u.At = member.block.DefRange()
 		if u.Files = e.mount(member); u.Files == "" {
-			return u, e.diags
+			return u, e.problems()
 		}
 		given = member.values()
 	}
-	name := UnitFile
-	if !e.exists(filepath.Join(dir, name)) && e.exists(filepath.Join(dir, name+".json")) {
-		name += ".json"
-	}
-	if u.own = e.merge(filepath.Join(dir, name), given, u.At); u.own != nil {
+	if u.own = e.merge(e.unitFile(dir), given, u.At); u.own != nil {
+		if u.Files == dir {
+			u.At = hclfile.Start(u.own.own.file.Name)
+		}
 		u.own.describe(u)
 	}
 	u.Opaque = u.Opaque || e.diags.HasErrors()
 	u.Waits = slices.Compact(slices.Sorted(slices.Values(u.Waits)))
-	return u, e.diags
+	return u, e.problems()
+}
+
+// unitFile is the file that Terragrunt reads in a directory. It prefers JSON.
+func (e *evaluation) unitFile(dir string) string {
+	path := filepath.Join(dir, UnitFile)
+	if e.unit.Reads = append(e.unit.Reads, e.actual(path+".json")); e.exists(path + ".json") {
+		return path + ".json"
+	}
+	return path
 }
 
 // Holds reports whether an absolute directory is a unit, or would be once its stack is generated.
 func (r Reader) Holds(dir string) bool {
-	return HasUnitFile(dir) || (&evaluation{Reader: r, unit: &Unit{Dir: dir}, read: map[string]cty.Value{}}).generator(dir) != nil
+	return HasUnitFile(dir) || r.begin(&Unit{Dir: dir}, Host{}).generator(dir) != nil
 }
 
 // Actual is where to read what Terragrunt would find at a path once the stacks are generated.
@@ -153,12 +170,18 @@ func (m *merged) describe(u *Unit) {
 	u.Inputs = m.inputs()
 	u.Settings = map[string]cty.Value{"source": attribute(m.section("terraform"), "source"), "remote_state": m.section("remote_state"), "generate": m.section("generate")}
 	m.section("dependency")
+	u.Program, _ = Text(m.section("terraform_binary"))
+	u.Role = map[string]cty.Value{}
+	for _, name := range withheld {
+		if strings.HasPrefix(name, "iam_") {
+			if v, _ := m.section(name).Unmark(); !v.IsNull() && !v.RawEquals(empty) {
+				u.Role[name] = v
+			}
+		}
+	}
 	var labels []string
 	for _, s := range m.merging() {
 		s.locate(u.Blocks)
-		if role := s.body.Attributes["iam_role"]; role != nil {
-			u.Role = &hcl.Attribute{Name: role.Name, Expr: hcl.StaticExpr(s.value(role.Expr), role.Range()), Range: role.Range()}
-		}
 		for _, block := range blocksOf(s.body, "dependencies") {
 			for _, path := range elements(attribute(s.object(block.Body), "paths")) {
 				m.dependOn(path, block.DefRange())
@@ -166,7 +189,7 @@ func (m *merged) describe(u *Unit) {
 		}
 		for _, terraform := range blocksOf(s.body, "terraform") {
 			for _, block := range blocksOf(terraform.Body, "extra_arguments") {
-				arguments := Arguments{Values: s.object(block.Body).AsValueMap(), At: block.DefRange()}
+				arguments := Arguments{Values: s.object(block.Body).AsValueMap(), At: m.place(block.DefRange())}
 				if i := slices.Index(labels, label(block)); i >= 0 {
 					u.Arguments[i] = arguments
 				} else {
@@ -175,10 +198,13 @@ func (m *merged) describe(u *Unit) {
 			}
 		}
 	}
+	for name, at := range u.Blocks {
+		u.Blocks[name] = m.place(at)
+	}
 }
 
 func (s *scope) locate(places map[string]hcl.Range) {
-	for _, name := range []string{"remote_state", "generate"} {
+	for _, name := range []string{"remote_state", "generate", "iam_role"} {
 		if attr := s.body.Attributes[name]; attr != nil {
 			places[name] = attr.Range()
 		}
@@ -197,7 +223,7 @@ func (s *scope) locate(places map[string]hcl.Range) {
 
 // Module returns the directory of the unit's module, if that is known and local.
 func (u *Unit) Module(source cty.Value) (dir string, local bool) {
-	if source == cty.NilVal || source.IsNull() || source.RawEquals(cty.StringVal("")) {
+	if source == cty.NilVal || source.IsNull() || source.RawEquals(empty) {
 		return u.Files, u.Files != ""
 	}
 	written, known := Text(source)
@@ -248,7 +274,7 @@ func Texts(v cty.Value) (texts []string, known bool) {
 	return texts, true
 }
 
-var null = cty.NullVal(cty.DynamicPseudoType)
+var null, empty = cty.NullVal(cty.DynamicPseudoType), cty.StringVal("")
 
 // elements gives one unknown for an unknown list.
 func elements(v cty.Value) []cty.Value {

@@ -1,12 +1,14 @@
 package terragrunt
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/result"
@@ -20,25 +22,20 @@ func (u *unit) addArguments(m *source.Target) (diags source.Diagnostics) {
 	variables, backendConfig := m.Variables, m.BackendConfig
 	m.Variables, m.BackendConfig, m.Env = nil, nil, slices.Clone(m.Env)
 	for _, block := range u.Arguments {
-		commands, known := tg.Texts(block.Values["commands"])
-		plans := slices.Contains(commands, "plan")
-		flags, flagsKnown := block.Flags()
-		switch {
-		case known && !plans && !slices.Contains(commands, "init"):
-			if slices.Contains(commands, "apply") && slices.ContainsFunc(flags, func(f tg.Flag) bool { return strings.HasPrefix(f.Name, "var") }) {
-				diags.Add(result.Warningf(hclfile.Position(block.At), "Variables are for apply alone",
-					"As in terragrunt plan, they were not used, so apply may do what was not checked. Add \"plan\" to commands."))
-			}
-			continue
-		case !known || !flagsKnown:
-			return errorf(block.At, "Arguments are not known", "They wait for %s. Pass such a value in inputs.", strings.Join(u.Waits, ", "))
+		flags, known := block.Flags("plan")
+		backend, backendKnown := block.Flags("init")
+		if !known || !backendKnown {
+			return errorf(block.At, "Arguments are not known", "They wait for %s. Pass such a value in inputs.",
+				cmp.Or(strings.Join(u.Waits, ", "), "a shell to undo the backslashes in TF_CLI_ARGS"))
 		}
-		for _, flag := range flags {
-			if plans != (flag.Name == "backend-config") || slices.Contains(commands, "init") && plans {
-				diags.Add(u.addFlag(m, flag, block.At)...)
-			}
+		for _, flag := range append(flags, backend...) {
+			diags.Add(u.addFlag(m, flag, block.At)...)
 		}
-		diags.Add(u.addEnv(m, block.Values["env_vars"], block.At)...)
+		diags.Add(u.addEnv(m, block)...)
+		if setsVariables(block, "apply") && !setsVariables(block, "plan") {
+			diags.Add(result.Warningf(hclfile.Position(block.At), "Variables are for apply alone",
+				"As in terragrunt plan, they were not used, so apply may do what was not checked. Give them to \"plan\" too."))
+		}
 	}
 	m.Variables, m.BackendConfig = append(m.Variables, variables...), append(m.BackendConfig, backendConfig...)
 	return diags
@@ -71,19 +68,33 @@ func (u *unit) addFlag(m *source.Target, flag tg.Flag, at hcl.Range) source.Diag
 	return nil
 }
 
+func setsVariables(block tg.Arguments, command string) bool {
+	flags, _ := block.Flags(command)
+	return slices.ContainsFunc(flags, func(f tg.Flag) bool { return strings.HasPrefix(f.Name, "var") }) ||
+		block.Reaches(command) && slices.ContainsFunc(slices.Collect(maps.Keys(tg.Members(block.Values["env_vars"]))), isInput)
+}
+
+func isInput(name string) bool { return strings.HasPrefix(name, "TF_VAR_") || name == "TF_WORKSPACE" }
+
 // addEnv gives a preview only variables and the workspace, since others can choose what program runs.
-func (u *unit) addEnv(m *source.Target, env cty.Value, at hcl.Range) source.Diagnostics {
+// Those for init alone may be the backend's credentials, but set no variable of the plan.
+func (u *unit) addEnv(m *source.Target, block tg.Arguments) source.Diagnostics {
+	env, plans := block.Values["env_vars"], block.Reaches("plan")
+	if !plans && !block.Reaches("init") {
+		return nil
+	}
 	members := tg.Members(env)
 	known := env == cty.NilVal || env.IsKnown()
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if m.Preview && !strings.HasPrefix(name, "TF_VAR_") && name != "TF_WORKSPACE" {
+		if isInput(name) && !plans || !isInput(name) && m.Preview {
 			continue
 		}
-		text, ok := tg.Text(members[name])
+		v, _ := convert.Convert(members[name], cty.String)
+		text, ok := tg.Text(v)
 		known, m.Env = known && ok, append(m.Env, name+"="+text)
 	}
 	if !known {
-		return errorf(at, "Arguments are not known", "env_vars waits for %s. Pass such a value in inputs.", strings.Join(u.Waits, ", "))
+		return errorf(block.At, "Arguments are not known", "env_vars waits for %s. Pass such a value in inputs.", strings.Join(u.Waits, ", "))
 	}
 	return nil
 }

@@ -33,11 +33,15 @@ func (u *unit) generate(overlay *config.Overlay) (diags source.Diagnostics) {
 		at := cmp.Or(u.Blocks["generate."+name], u.Blocks["generate"], u.At)
 		block := tg.Members(blocks[name])
 		contents, known := tg.Text(block["contents"])
-		if partial, has := tg.Text(block["partial"]); has {
+		if partial, has := tg.Text(block["partial"]); has && !known {
 			contents, known = fillHoles(partial)
 		}
+		if disable := block["disable"]; disable != cty.NilVal && !disable.IsKnown() {
+			diags.Add(errorf(at, "Generated file is not known", "Whether it is disabled waits for %s. Decide that in Terraform, with count.", strings.Join(u.Waits, ", "))...)
+			continue
+		}
 		if !known && !isTrue(block["disable"]) {
-			diags.Add(errorf(at, "Generated file is not known", "Its text waits for %s. Write it in place as one template, "+
+			diags.Add(errorf(at, "Generated file is not known", "Its text waits for %s. Write it as a template, "+
 				"with each such value inside quotes or as an argument's value, or pass the value in inputs.", strings.Join(u.Waits, ", "))...)
 			continue
 		}
@@ -56,7 +60,7 @@ func fillHoles(partial string) (text string, ok bool) {
 	for _, token := range tokens {
 		written := string(token.Bytes)
 		switch {
-		case !strings.Contains(written, tg.Hole):
+		case !strings.Contains(written, tg.Hole) || token.Type == hclsyntax.TokenComment:
 			continue
 		case token.Type == hclsyntax.TokenQuotedLit || token.Type == hclsyntax.TokenStringLit:
 			written = strings.ReplaceAll(written, tg.Hole, "${"+values.UnknownExpression+"}")
@@ -80,7 +84,7 @@ func (u *unit) addFile(overlay *config.Overlay, block map[string]cty.Value, cont
 	if !filepath.IsLocal(name) || name == "." {
 		return errorf(at, "Cannot generate the file", "The path %q is not below the unit. Give a file's name, such as provider.tf.", path)
 	}
-	existing, err := os.ReadFile(cmp.Or(overlay.Files[name].From, filepath.Join(overlay.Dir, name)))
+	existing, err := os.ReadFile((&config.Loader{Overlay: overlay}).Content(filepath.Join(overlay.Dir, name)))
 	first, _, _ := bytes.Cut(existing, []byte("\n"))
 	signed := bytes.Contains(first, []byte(signature))
 	if isTrue(block["disable"]) {
@@ -96,6 +100,10 @@ func (u *unit) addFile(overlay *config.Overlay, block map[string]cty.Value, cont
 	default:
 		return errorf(at, "Cannot generate the file", "%s exists, and if_exists is %q. Choose another path, or \"overwrite\".", name, mode)
 	}
+	return u.writeGenerated(overlay, name, contents, at)
+}
+
+func (u *unit) writeGenerated(overlay *config.Overlay, name, contents string, at hcl.Range) source.Diagnostics {
 	file := config.OverlayFile{From: filepath.Join(u.temp, "generated", name)}
 	file.Name = fspath.Name(u.target.WorkDir, filepath.Join(u.Dir, tg.CacheDir, name))
 	overlay.Files[name], u.places.generated[file.Name] = file, place{at, name}

@@ -36,7 +36,7 @@ func (u *unit) host(ctx context.Context, withOutputs bool) (tg.Host, *source.Dia
 	note := func(more ...result.Diagnostic) {
 		diags.Add(slices.DeleteFunc(more, func(d result.Diagnostic) bool { return slices.Contains(*diags, d) })...)
 	}
-	host := tg.Host{NeedsEnv: !t.Preview}
+	host := tg.Host{Real: !t.Preview}
 	host.Fetch = func(address string, at hcl.Range) (string, hcl.Diagnostics) { return u.download(ctx, address, at) }
 	host.Call = func(name string, args []cty.Value, dir string) (cty.Value, error) {
 		switch {

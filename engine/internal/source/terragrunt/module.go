@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -23,6 +22,7 @@ import (
 	"github.com/stackgate/stackgate/internal/hclfile"
 	"github.com/stackgate/stackgate/internal/lang/config"
 	tg "github.com/stackgate/stackgate/internal/lang/terragrunt"
+	"github.com/stackgate/stackgate/internal/process"
 )
 
 func errorf(at hcl.Range, summary, detail string, args ...any) source.Diagnostics {
@@ -48,7 +48,8 @@ func (u *unit) wrap(ctx context.Context) (*source.Target, source.Diagnostics) {
 	if !m.Preview {
 		u.addCachedState(overlay)
 	}
-	if !diags.Add(u.addOwnFiles(overlay)...) || !diags.Add(u.generate(overlay)...) || !diags.Add(u.addArguments(&m)...) || !diags.Add(u.addBackend(&m, overlay)...) {
+	if !diags.Add(u.addOwnFiles(overlay)...) || !diags.Add(u.generate(overlay)...) || !diags.Add(u.addNulls(overlay)...) ||
+		!diags.Add(u.addArguments(&m)...) || !diags.Add(u.addBackend(&m, overlay)...) {
 		return nil, diags
 	}
 	// OpenTofu's reading has every variable, whichever program runs. Planning reports any errors.
@@ -57,14 +58,12 @@ func (u *unit) wrap(ctx context.Context) (*source.Target, source.Diagnostics) {
 		return nil, errorf(cmp.Or(u.Blocks["source"], u.At), "The unit has no module",
 			"There are no .tf files to plan. Set terraform.source, or exclude %s in the settings if it is no unit.", u.target.Dir)
 	}
-	if u.Role != nil && !m.Preview {
-		if role, _ := u.Role.Expr.Value(nil); !role.IsNull() && !role.RawEquals(cty.StringVal("")) {
-			diags.Add(result.Warningf(hclfile.Position(u.Role.Range), "The role was not assumed",
-				"The unit was planned with this run's own credentials. Assume the role first, or set assume_role in the provider and the backend."))
-		}
+	if !diags.Add(u.assumeRole(ctx, &m)...) {
+		return nil, diags
 	}
+	m.Wrapper.Program = u.chooseProgram()
 	if len(m.Env) > len(u.target.Env) && !m.Preview {
-		// The providers need env_vars too.
+		// The providers need env_vars and the role too.
 		u.installer = providers.NewInstaller(m.Env)
 		m.Installer = u.installer
 	}
@@ -100,46 +99,35 @@ func checkModule(t *source.Target, u *tg.Unit, dir string) source.Diagnostics {
 	return nil
 }
 
-// addOwnFiles lays the files beside the unit over its module. Terragrunt copies no hidden one but the lock file.
-func (u *unit) addOwnFiles(overlay *config.Overlay) (diags source.Diagnostics) {
-	if u.Files == overlay.Dir {
-		return nil
+// subdir is the part of the source after //.
+func (u *unit) subdir() string {
+	written, _ := tg.Text(u.Settings["source"])
+	written, _, _ = strings.Cut(strings.Replace(written, "://", "", 1), "?")
+	_, subdir, _ := strings.Cut(strings.TrimLeft(written, "/"), "//")
+	return subdir
+}
+
+// chooseProgram follows TG_TF_PATH, and then terraform_binary. The files can only choose between the two programs on PATH.
+func (u *unit) chooseProgram() string {
+	name := process.Getenv(u.target.Env, "TG_TF_PATH")
+	if name != "" && name != "terraform" { // a Terraform that is not installed is downloaded
+		return name
 	}
-	loader := u.target.Loader(false)
-	err := filepath.WalkDir(u.Files+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if path = filepath.Clean(path); err != nil || path == u.Files {
-			return err
-		}
-		hidden := strings.HasPrefix(entry.Name(), ".") && entry.Name() != config.LockFile
-		info, _ := os.Stat(path) // A link may lead nowhere.
-		switch {
-		case entry.IsDir() && (hidden || fspath.Within(path, overlay.Dir) || fspath.Exists(filepath.Join(path, tg.UnitFile))):
-			return fs.SkipDir
-		case hidden || info == nil || !info.Mode().IsRegular():
-		case loader.Escapes(path):
-			diags = errorf(hclfile.Start(loader.Name(path)), "Symbolic link leads outside the repository", "It was not read. Put what it points at in the repository.")
-		default:
-			overlay.Files[fspath.Name(u.Files, path)] = config.OverlayFile{From: path, Name: loader.Name(path)}
-		}
-		return nil
-	})
-	if err != nil {
-		return errorf(u.At, "Cannot read directory", "%v.", err)
+	name = cmp.Or(name, strings.TrimSuffix(filepath.Base(u.Program), ".exe"))
+	if _, err := process.LookPath(u.target.Env, name); err != nil || name != "tofu" && name != "terraform" {
+		return ""
 	}
-	return diags
+	return name
 }
 
 // addCachedState finds the state of a unit with no backend, or with a relative path,
 // which lies in the folder in which Terragrunt last ran it.
 func (u *unit) addCachedState(overlay *config.Overlay) {
-	written, _ := tg.Text(u.Settings["source"])
-	written, _, _ = strings.Cut(strings.Replace(written, "://", "", 1), "?")
-	_, subdir, _ := strings.Cut(strings.TrimLeft(written, "/"), "//")
 	cache := filepath.Join(u.Dir, tg.CacheDir)
 	folders, _ := fs.Glob(os.DirFS(cache), "*/*")
 	newest := map[string]fs.FileInfo{}
 	for _, folder := range folders {
-		dir := filepath.Join(cache, folder, subdir)
+		dir := filepath.Join(cache, folder, u.subdir())
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 			if entry != nil && entry.Name() == ".terraform" {
 				return fs.SkipDir
@@ -171,7 +159,10 @@ func (u *unit) inputs(m *source.Target, module *config.Module) (inputs []config.
 		if _, lost := config.LastInput(stronger, name); lost || v.IsNull() || !given && !u.Inputs.Open {
 			continue
 		}
-		input := config.Input{Name: name, Optional: true, Attribute: attributeOf(name, in, asPassed(v, module.Variables[name]), u.At)}
+		at := cmp.Or(in.At(), u.At)
+		input := config.Input{Name: name, Optional: true, Attribute: &hcl.Attribute{
+			Name: name, Expr: in.Written(asPassed(v, module.Variables[name])), Range: at, NameRange: at,
+		}}
 		if !v.IsWhollyKnown() {
 			// Nothing shows that another commit's would be the same.
 			input.Upstream = &config.Upstream{WaitsFor: u.WaitsFor(in), Digest: rand.Text()}
@@ -195,50 +186,4 @@ func asPassed(v cty.Value, variable *config.Variable) cty.Value {
 		return parsed
 	}
 	return v
-}
-
-// attributeOf keeps the user's own expression where it is the value, so that a fix can replace it.
-func attributeOf(name string, in tg.Input, v cty.Value, unit hcl.Range) *hcl.Attribute {
-	attr := &hcl.Attribute{Name: name, Expr: hcl.StaticExpr(v, hcl.Range{}), Range: unit, NameRange: unit}
-	if in.Expr == nil {
-		return attr
-	}
-	attr.Range, attr.NameRange, attr.Expr = in.Expr.Range(), in.Expr.Range(), literals(in.Expr, v, in.Own)
-	return attr
-}
-
-// literals is an expression for a value, with the parts of another that are written just so. The rest has no range.
-// A part that other units share has only its file, so that it is known to be in the code and no fix edits it.
-func literals(expr hcl.Expression, v cty.Value, own bool) hclsyntax.Expression {
-	if written, diags := expr.Value(nil); !diags.HasErrors() && sameJSON(written, v) {
-		if own {
-			return expr.(hclsyntax.Expression)
-		}
-		if v.Type().IsPrimitiveType() {
-			return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: hcl.Range{Filename: expr.Range().Filename}}
-		}
-	}
-	object, isObject := expr.(*hclsyntax.ObjectConsExpr)
-	members := tg.Members(v)
-	if !isObject || len(members) != len(object.Items) {
-		return &hclsyntax.LiteralValueExpr{Val: v}
-	}
-	parts := &hclsyntax.ObjectConsExpr{}
-	for _, item := range object.Items {
-		key, _ := item.KeyExpr.Value(nil)
-		name, _ := tg.Text(key)
-		member, found := members[name]
-		if !found {
-			return &hclsyntax.LiteralValueExpr{Val: v}
-		}
-		delete(members, name)
-		parts.Items = append(parts.Items, hclsyntax.ObjectConsItem{KeyExpr: &hclsyntax.LiteralValueExpr{Val: key}, ValueExpr: literals(item.ValueExpr, member, own)})
-	}
-	return parts
-}
-
-func sameJSON(a, b cty.Value) bool {
-	first, err := ctyjson.SimpleJSONValue{Value: a}.MarshalJSON()
-	second, _ := ctyjson.SimpleJSONValue{Value: b}.MarshalJSON()
-	return err == nil && slices.Equal(first, second)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stackgate/stackgate/engine/internal/terraform"
 	"github.com/stackgate/stackgate/engine/internal/values"
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/fspath"
 	"github.com/stackgate/stackgate/internal/hclfile"
 	tg "github.com/stackgate/stackgate/internal/lang/terragrunt"
 	"github.com/stackgate/stackgate/internal/process"
@@ -70,23 +71,39 @@ func (p program) command(top string, args ...string) process.Command {
 	})
 	// Rendering needs no Terraform, and asking one for its version would double the cost.
 	env = append(env, "TG_TF_PATH="+filepath.Join(top, "no-terraform"), "TG_NO_COLOR=true", "TG_LOG_FORMAT=bare", "TG_LOG_LEVEL=error")
-	return process.Command{Path: p.path, Args: append([]string{"render", "--json"}, args...), Dir: p.dir, Env: append(env, process.TempEnv(top)...)}
+	return process.Command{Path: p.path, Args: args, Dir: p.dir, Env: append(env, process.TempEnv(top)...)}
 }
 
-func (p program) render(ctx context.Context, unit tree) (cty.Value, error) {
-	top, err := os.MkdirTemp(p.temp, "render-")
+// run gives a unit to one of Terragrunt's commands.
+func (p program) run(ctx context.Context, unit tree, command string, args ...string) ([]byte, error) {
+	top, err := os.MkdirTemp(p.temp, command+"-")
 	if err != nil {
-		return cty.NilVal, err
+		return nil, err
 	}
 	defer os.RemoveAll(top)
 	dir, err := unit.writeBelow(top)
 	if err != nil {
-		return cty.NilVal, err
+		return nil, err
 	}
-	out, err := p.command(top, "--working-dir", dir).Output(ctx)
+	out, err := p.command(top, append([]string{command, "--working-dir", dir}, args...)...).Output(ctx)
 	if exit, ok := errors.AsType[*process.ExitError](err); ok && exit.Stderr != "" {
-		return cty.NilVal, errors.New(strings.ReplaceAll(lastError.ReplaceAllString(exit.Stderr, ""), top, ""))
-	} else if err != nil {
+		return nil, errors.New(strings.ReplaceAll(lastError.ReplaceAllString(exit.Stderr, ""), top, ""))
+	}
+	return out, err
+}
+
+// alone is a unit that has only these files.
+func alone(files map[string]string) tree {
+	unit := tree{string(filepath.Separator) + "unit", map[string][]byte{}}
+	for name, text := range files {
+		unit.files[filepath.Join(unit.dir, name)] = []byte(text)
+	}
+	return unit
+}
+
+func (p program) render(ctx context.Context, unit tree) (cty.Value, error) {
+	out, err := p.run(ctx, unit, "render", "--json")
+	if err != nil {
 		return cty.NilVal, err
 	}
 	if rendered, ok := decode(out); ok {
@@ -112,8 +129,7 @@ var callFailed = regexp.MustCompile(`(?s)^.*Call to function "\w+" failed: (erro
 
 // call has Terragrunt evaluate one of its functions.
 func (p program) call(ctx context.Context, expression string) (cty.Value, error) {
-	dir := string(filepath.Separator)
-	rendered, err := p.render(ctx, tree{dir, map[string][]byte{filepath.Join(dir, tg.UnitFile): []byte("inputs = { answer = " + expression + " }\n")}})
+	rendered, err := p.render(ctx, alone(map[string]string{tg.UnitFile: "inputs = { answer = " + expression + " }\n"}))
 	if err != nil {
 		return cty.NilVal, errors.New(strings.Trim(callFailed.ReplaceAllString(err.Error(), ""), " \n."))
 	}
@@ -131,14 +147,17 @@ func (u *unit) render(ctx context.Context) source.Diagnostics {
 	rendered, err := u.renderOwn(ctx)
 	if err != nil {
 		at := hclfile.Position(u.At)
-		if cited := position.FindStringSubmatch(err.Error()); cited != nil {
+		if cited := position.FindStringSubmatch(err.Error()); cited != nil && !fspath.Exists(u.Actual(cited[1])+".json") {
 			at.File = u.target.Loader(false).Name(u.Actual(filepath.Clean(cited[1])))
 			at.Line, _ = strconv.Atoi(cited[2])
 		}
 		return source.Diagnostics{result.Errorf(at, "Terragrunt cannot render the unit", "%s", position.ReplaceAllString(err.Error(), ""))}
 	}
 	theirs := tg.Members(rendered)
-	theirs["source"] = tg.Members(theirs["terraform"])["source"]
+	block := tg.Members(theirs["terraform"])
+	theirs["source"] = block["source"]
+	u.copied.include, _ = tg.Texts(block["include_in_copy"])
+	u.copied.exclude, _ = tg.Texts(block["exclude_from_copy"])
 	for name, ours := range u.Settings {
 		u.Settings[name] = prefer(theirs[name], ours)
 	}

@@ -98,6 +98,8 @@ type unit struct {
 	// module is the target that root plans.
 	module *source.Target
 	places places
+	// copied is Terragrunt's own merge of include_in_copy and exclude_from_copy.
+	copied filter
 	// installer is set for a unit whose providers get another environment than the run's.
 	installer *providers.Installer
 }

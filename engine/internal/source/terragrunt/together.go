@@ -56,7 +56,7 @@ func (p program) renderAll(ctx context.Context, units []tree) map[digest]cty.Val
 			return nil
 		}
 	}
-	_, _ = p.command(top, "--all", "--write", "--working-dir", top).Output(ctx)
+	_, _ = p.command(top, "render", "--json", "--all", "--write", "--working-dir", top).Output(ctx)
 	rendered := map[digest]cty.Value{}
 	for key, dir := range dirs {
 		content, _ := os.ReadFile(filepath.Join(dir, "terragrunt.rendered.json"))

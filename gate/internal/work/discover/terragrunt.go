@@ -28,12 +28,14 @@ type unit struct {
 	includes, templates, reads, varFiles, dependencies []string
 	inputs                                             []config.Input
 	opaque, lacksValues                                bool
+	// otherVarFiles is set when it may load var files that are not listed.
+	otherVarFiles bool
 }
 
 func (t *Tree) readUnit(loader *config.Loader, dir string) *unit {
-	read, _ := terragrunt.Reader{Loader: loader, Env: t.options.Env}.Read(dir, terragrunt.Host{}) // planning reports what is wrong with it
+	read, diags := terragrunt.Reader{Loader: loader, Env: t.options.Env}.Read(dir, terragrunt.Host{}) // planning reports what is wrong with it
 	u := &unit{dir: dir, files: read.Files, includes: read.Includes, templates: read.Templates, reads: read.Reads, opaque: read.Opaque}
-	u.lacksValues = read.LacksValues
+	u.lacksValues, u.otherVarFiles = read.LacksValues, diags.HasErrors()
 	source := cmp.Or(read.Settings["source"], cty.NullVal(cty.String))
 	if module, local := read.Module(source); local {
 		u.module = realPath(module)
@@ -55,10 +57,15 @@ func (t *Tree) readUnit(loader *config.Loader, dir string) *unit {
 		})
 	}
 	for _, block := range read.Arguments {
-		flags, known := block.Flags()
-		u.opaque = u.opaque || !known
-		for _, flag := range slices.DeleteFunc(flags, func(f terragrunt.Flag) bool { return !f.IsFile() }) {
-			path := read.Actual(fspath.Abs(cmp.Or(u.module, dir), flag.Value))
+		flags, known := block.Flags("plan")
+		backend, backendKnown := block.Flags("init")
+		u.opaque, u.otherVarFiles = u.opaque || !known || !backendKnown, u.otherVarFiles || !known
+		for _, flag := range slices.DeleteFunc(append(flags, backend...), func(f terragrunt.Flag) bool { return !f.IsFile() }) {
+			// Terraform runs in the module, with the unit's files on top.
+			path := read.Actual(fspath.Abs(dir, flag.Value))
+			if u.reads = append(u.reads, path); u.module != "" && !(fspath.Within(u.files, path) && fspath.Exists(path)) {
+				path = read.Actual(fspath.Abs(u.module, flag.Value))
+			}
 			if u.reads = append(u.reads, path); flag.Name == "var-file" && fspath.Exists(path) {
 				u.varFiles = append(u.varFiles, path)
 			}
@@ -107,7 +114,7 @@ func (t *Tree) adopt(d *directory) {
 			t.templates[realPath(template)] = true
 		}
 		for _, file := range u.includes {
-			if dir := realPath(filepath.Dir(file)); filepath.Base(file) == terragrunt.UnitFile {
+			if dir := realPath(filepath.Dir(file)); terragrunt.IsFile(filepath.Base(file)) {
 				t.includers[dir] = append(t.includers[dir], u.dir)
 			}
 		}
@@ -174,6 +181,12 @@ func (t *Tree) ModuleOf(target Target) string {
 		return t.unit(t.abs(target.Dir)).module
 	}
 	return t.abs(target.Dir)
+}
+
+// UnitFiles gives the absolute directory of a Terragrunt unit's own files, and the paths that those name. There may be others unless it is sure.
+func (t *Tree) UnitFiles(target Target) (dir string, named []string, sure bool) {
+	u := t.unit(t.abs(target.Dir))
+	return u.files, u.reads, !u.otherVarFiles && u.files != ""
 }
 
 // unitCause is cause for a Terragrunt unit. A change to a unit affects all that depend on it.

@@ -4,6 +4,7 @@ package layout
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -23,6 +24,8 @@ type Root struct {
 	VarFiles, BackendFiles []string
 	// Workspaces is set if the root chooses its states by workspace.
 	Workspaces bool
+	// UnitFile is set if it is a Terragrunt unit.
+	UnitFile string
 }
 
 var (
@@ -150,6 +153,13 @@ func Format(target settings.Target) string {
 		write(body.AppendNewBlock("deployment", []string{d.Name}).Body(), d.Own)
 	}
 	return string(file.Bytes())
+}
+
+// ExtraArguments writes the block with which a Terragrunt unit loads a file.
+func ExtraArguments(file string) string {
+	quoted := hclwrite.TokensForValue(cty.StringVal(file)).Bytes()
+	return fmt.Sprintf("extra_arguments %s {\n  commands           = get_terraform_commands_that_need_vars()\n"+
+		"  required_var_files = [\"${get_terragrunt_dir()}/%s]\n}\n", quoted, quoted[1:])
 }
 
 func write(body *hclwrite.Body, own settings.Own) {
