@@ -364,6 +364,47 @@ size = 6
 	}
 }
 
+func TestADiffShowsNoSecretThatThePlanLeavesUnused(t *testing.T) {
+	t.Parallel()
+	const module = `terraform {
+  required_providers { random = { source = "hashicorp/random" } }
+}
+variable "size" {}
+resource "random_string" "near" { length = var.size }
+`
+	dir := testenv.Dir(t, longPolicy+"-- root/main.tf --\n"+module+`variable "pin" { sensitive = true }
+-- root/terraform.tfvars --
+pin  = "canary-overridden"
+size = 6
+-- root/z.auto.tfvars --
+pin = "the-one-that-counts"
+-- stack/module/main.tf --
+`+module+`-- stack/main.tfcomponent.hcl --
+required_providers { random = { source = "hashicorp/random" } }
+provider "random" "this" {}
+variable "size" { type = number }
+variable "pin" {
+  type      = string
+  sensitive = true
+  default   = null
+}
+component "a" {
+  source    = "./module"
+  inputs    = { size = var.size }
+  providers = { random = provider.random.this }
+}
+-- stack/main.tfdeploy.hcl --
+deployment "dev" { inputs = { size = 6 } }
+deployment "prod" { inputs = { size = 40, pin = "canary-not-planned" } }
+`)
+	for _, o := range []Options{{Paths: []string{"root"}}, {Paths: []string{"stack"}, Deployments: []string{"dev"}}} {
+		o.Dir, o.Env = dir, testenv.Env(t)
+		if diff, r, _ := Diff(t.Context(), o); !strings.Contains(diff, "size = 16") || strings.Contains(diff, "canary") {
+			t.Errorf("%+v, and the diff:\n%s", r.Diagnostics, diff)
+		}
+	}
+}
+
 func TestFixesLeaveAFileFormatted(t *testing.T) {
 	t.Parallel()
 	const both = longPolicy + `

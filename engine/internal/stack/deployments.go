@@ -3,6 +3,9 @@ package stack
 import (
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/stackgate/stackgate/engine/internal/eval"
+	"github.com/stackgate/stackgate/engine/internal/values"
+	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/lang/config"
 )
 
@@ -46,3 +49,22 @@ func Deployments(loader *config.Loader, dir string) ([]string, hcl.Diagnostics) 
 
 // Deployments names the stack's deployments, in the order written.
 func (s *Stack) Deployments() []string { return s.deployments.order }
+
+// CollectSecrets records the constants that any deployment gives to secret variables,
+// whether or not it is planned: a fix's diff may show their lines.
+func (s *Stack) CollectSecrets(secrets *result.Secrets) {
+	for _, block := range s.deployments.blocks {
+		inputs := expression(block, "inputs")
+		if inputs == nil || block.Type != "deployment" {
+			continue
+		}
+		pairs, _ := hcl.ExprMap(inputs)
+		for _, pair := range pairs {
+			key, _ := pair.Key.Value(nil)
+			name, _ := eval.Text(key)
+			if variable := s.root.variables[name]; variable != nil {
+				values.CollectWritten(secrets, pair.Value, variable.Sensitive || variable.Ephemeral)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/result"
@@ -11,6 +12,14 @@ import (
 // ephemeral or named like a credential.
 func CollectSecrets(secrets *result.Secrets, name string, v cty.Value) {
 	collect(secrets, v, false, result.CredentialName(name))
+}
+
+// CollectWritten records the constants that an expression gives to a variable, if that is secret.
+func CollectWritten(secrets *result.Secrets, expr hcl.Expression, secret bool) {
+	if secret {
+		v, _ := expr.Value(nil) // What is no constant is unknown.
+		collect(secrets, v, true, false)
+	}
 }
 
 // A credential's name covers a string or a list of strings, not the settings

@@ -35,6 +35,12 @@ func variables(t *source.Target, module *config.Module) (map[string]cty.Value, s
 	inputs, diags := inputsOf(t, module)
 	unread := diags.HasErrors()
 	diags = diags.Extend(config.CheckDeclared(inputs, module.Variables, hcl.Range{}))
+	// A value that another overrides is a secret all the same, and a fix's diff may show its line.
+	for _, input := range inputs {
+		if variable := module.Variables[input.Name]; variable != nil && input.Attribute != nil {
+			values.CollectWritten(t.Secrets, input.Attribute.Expr, variable.Sensitive || variable.Ephemeral)
+		}
+	}
 
 	assigned := map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {

@@ -73,6 +73,7 @@ func startDeployments(ctx context.Context, t *source.Target, dir *workdir.Dir) (
 	if loaded == nil || !diags.Add(source.Unread(dir.Loader, loaded.Trees()...)...) {
 		return nil, diags
 	}
+	loaded.CollectSecrets(t.Secrets)
 	start := hclfile.Position(loaded.Start())
 	chosen, more := choose(loaded.Deployments(), t.Deployments, start)
 	overrides, problems := t.Overrides()
