@@ -20,9 +20,13 @@ deny contains {
 	input.after.root_block_device[0].encrypted == false
 }
 
-deny contains {"msg": "A disk is not encrypted. Set encrypted = true.", "attribute": "ebs_block_device"} if {
+deny contains {
+	"msg": "A disk is not encrypted. Set encrypted = true.",
+	"attribute": sprintf("ebs_block_device[%d].encrypted", [index]),
+	"set": true,
+} if {
 	input.type in {"aws_instance", "aws_launch_configuration", "aws_spot_instance_request"}
-	some disk in input.after.ebs_block_device
+	some index, disk in input.after.ebs_block_device
 	disk.encrypted == false
 }
 

@@ -14,7 +14,11 @@ package stackgate.resource.google_serial_console_off
 
 import data.stackgate.lib.builtin.arguments
 
-deny contains {"msg": "The serial console is on. Set serial-port-enable to \"false\".", "attribute": argument} if {
+deny contains {
+	"msg": "The serial console is on. Set serial-port-enable to \"false\".",
+	"attribute": sprintf(`%s["serial-port-enable"]`, [replace(argument, ".", "[0].")]),
+	"set": "false",
+} if {
 	argument := holders[input.type]
 	arguments.on(arguments.value(argument)["serial-port-enable"])
 }
