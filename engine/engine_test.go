@@ -42,7 +42,7 @@ resource "random_pet" "a" { prefix = var.prefix }
 		}
 		return log.String()
 	}
-	wantAll(t, logged(), `"program chosen" target=root product=Terraform`, "provider needs init", "command=init", "cached=false",
+	wantAll(t, logged(), `"program chosen" target=root product=Terraform`, "provider is in a filesystem mirror", "cached=false",
 		"provider process started", "program=terraform command=plan", "exit=0", `"batch planned" size=1 preview=true`)
 	wantAll(t, logged(), "provider is in the cache", "cached=true")
 }
