@@ -96,7 +96,7 @@ func runCase(s *sandbox, want header, flavour, binary string) {
 
 	got := s.run(want.Exit, args...)
 	for _, pattern := range want.Says {
-		if !regexp.MustCompile(pattern).MatchString(got.said()) {
+		if !says(got.said(), pattern) {
 			s.t.Errorf("never says /%s/:\n%s", pattern, got.said())
 		}
 	}
@@ -152,4 +152,15 @@ func checkSubjects(t *testing.T, want header, stdout []byte) {
 	for kind, rows := range want.Subjects {
 		compareRows(t, kind, rows, got[kind])
 	}
+}
+
+// says also takes \{(?=[^{}]*A)(?=[^{}]*B), which Go's patterns lack: some object has both before its first nested one.
+func says(text, pattern string) bool {
+	parts := strings.Split(pattern, `(?=[^{}]*`)
+	if parts[0] != `\{` {
+		return regexp.MustCompile(pattern).MatchString(text)
+	}
+	return slices.ContainsFunc(regexp.MustCompile(`\{[^{}]*`).FindAllString(text, -1), func(object string) bool {
+		return !slices.ContainsFunc(parts[1:], func(part string) bool { return !regexp.MustCompile("(" + part).MatchString(object) })
+	})
 }

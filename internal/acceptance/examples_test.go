@@ -31,8 +31,8 @@ func TestExamples(t *testing.T) {
 	}{
 		"quickstart":         {args: quickstart, status: "planned", rules: []string{"spare_replica"}},
 		"quickstart failing": {args: append(quickstart, "--var", "backup_days=1"), exit: 1, status: "planned", rules: []string{"production_backups", "spare_replica"}},
-		"stack":              {args: []string{"examples/aws-stack"}, status: "deferred"},
-		"stack failing":      {args: []string{"examples/aws-stack", "--var", "public_database=true"}, exit: 1, status: "deferred", rules: []string{"aws_database_not_public"}},
+		"stack":              {args: []string{"examples/aws-stack"}, status: "planned"},
+		"stack failing":      {args: []string{"examples/aws-stack", "--var", "public_database=true"}, exit: 1, status: "planned", rules: []string{"aws_database_not_public"}},
 		"stack signed in":    {args: []string{"examples/aws-stack", "--deployment", "staging", "--var", "identity_token=example-token"}, signIn: true, status: "planned"},
 		"root preview":       {args: []string{"examples/aws-root", "--preview"}, exit: 1, status: "planned", rules: mistakes},
 		"root signed in":     {args: []string{"examples/aws-root"}, signIn: true, exit: 1, status: "planned", rules: mistakes},
