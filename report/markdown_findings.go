@@ -48,7 +48,9 @@ func (p page) fixes(entry findings) string {
 		b.WriteString("\n  " + join(" ", "Fix in "+p.place(fix.File, fix.StartLine)+".", FixWarning(fix)) + "\n")
 		b.WriteString(indented("  ", markdown.FenceAs("diff", strings.Join(diffLines(fix), "\n"))))
 	}
-	if left := len(all) - messagesPerEntry; left > 0 {
+	if left := len(all) - messagesPerEntry; left > 0 && p.Audit {
+		b.WriteString("\n  " + andMore(left) + "\n")
+	} else if left > 0 {
 		b.WriteString("\n  " + code("stackgate fix") + " makes these edits and " + labelled(left, "more") + ".\n")
 	}
 	return b.String()

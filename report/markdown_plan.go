@@ -92,7 +92,7 @@ func (p page) nextStep(blockers findings) string {
 	default:
 		step = "Fix what is listed under Blocking; a review can lift " + labelled(rest, "of those findings") + " instead."
 	}
-	if fixable > 0 {
+	if fixable > 0 && !p.Audit {
 		edits = code("stackgate fix") + " mends " + count(fixable, "finding") + "."
 	}
 	if p.counts.Destroyed > 0 {

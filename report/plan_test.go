@@ -134,6 +134,10 @@ func TestFixIsADiff(t *testing.T) {
 	if all := Suggestions(r); len(all) != 1 || !strings.Contains(all[0].Markdown, "may replace it") {
 		t.Errorf("want one suggestion, with a warning: %v", all)
 	}
+	r.Audit = true
+	for _, format := range []Format{Markdown, Text} {
+		says(t, render(t, format, r, Options{}), "+  b = 2\n", "!stackgate fix")
+	}
 }
 
 func BenchmarkPlan(b *testing.B) {

@@ -41,7 +41,7 @@ func Diagnostics(w io.Writer, diags []result.Diagnostic, opts Options) error {
 
 // renderText ends with what matters most, since the end is what stays on the screen.
 func renderText(r *result.Result, opts Options) []byte {
-	t := terminal{colored: opts.Color}
+	t := terminal{colored: opts.Color, audit: r.Audit}
 	by := byStanding(r)
 	for _, s := range []standing{existing, waived, overridden} {
 		t.findings(r, by[s], dim)
@@ -71,6 +71,8 @@ func renderText(r *result.Result, opts Options) []byte {
 type terminal struct {
 	bytes.Buffer
 	colored bool
+	// audit is set for findings on what exists, which stackgate fix leaves alone.
+	audit bool
 	// margin is as wide as the current entry's line number.
 	margin string
 }
@@ -162,7 +164,10 @@ func (t *terminal) edits(fixes []*result.Fix) {
 			t.note("", []string{andMore(len(fixes) - i)})
 			return
 		}
-		lines := []string{Plain(position(fix.File, fix.StartLine)) + ", which stackgate fix makes"}
+		lines := []string{Plain(position(fix.File, fix.StartLine))}
+		if !t.audit {
+			lines[0] += ", which stackgate fix makes"
+		}
 		for _, line := range diffLines(fix) {
 			lines = append(lines, t.paint(map[byte]color{'-': red, '+': green, ' ': dim}[line[0]], line))
 		}

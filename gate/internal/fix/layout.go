@@ -35,8 +35,6 @@ func (f *file) add(site *result.Site, member string) result.Edit {
 	case strings.TrimSpace(f.text[start:closing]) == "":
 	case site.Kind == result.InObject && inside == "":
 		return result.Edit{Start: site.Start + 1, End: closing, Text: " " + laidOut(member, outer) + " "}
-	case site.Kind == result.InObject && strings.TrimSpace(f.rest(site.Start+1)) == "":
-		return result.Edit{Start: site.Start + 1, End: site.Start + 1, Text: " " + laidOut(member, outer)}
 	case site.Kind == result.InObject:
 		return result.Edit{Start: site.Start + 1, End: site.Start + 1, Text: " " + laidOut(member, outer) + ","}
 	default: // A block on one line has room for one argument.
