@@ -86,11 +86,11 @@ func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			key.args[i] = args[i].value.AsString()
 		}
 	}
+	e := evaluatorOf(ctx)
 	if value, ok := shortcut(n.Name, args); ok {
-		return value, nil
+		return e.noteSecret(value), nil
 	}
 	// Many policies decode one document, or try one pattern on one text.
-	e := evaluatorOf(ctx)
 	if value, ok := e.calls[key]; ok && allText {
 		return value, nil
 	}
@@ -106,7 +106,7 @@ func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		}
 		e.calls[key] = value
 	}
-	return value, diags
+	return e.noteSecret(value), diags
 }
 
 // shortcut answers the commonest calls without the cost of cty's checks, and those
@@ -148,19 +148,26 @@ func length(v cty.Value) (cty.Value, bool) {
 	return cty.NumberIntVal(int64(n)).WithSameMarks(sensitivity(v)), true
 }
 
+// contains also takes a null that has no type, for which cty's answer is unknown.
 func contains(list, wanted cty.Value) (cty.Value, bool) {
-	if !isList(list) || wanted.IsNull() {
+	if bare, marks := list.Unmark(); wanted.IsNull() && isPlain(bare) && (isList(bare) || bare.Type().IsSetType()) {
+		return containsElement(bare, wanted).WithMarks(marks), true
+	} else if !isList(list) {
 		return cty.NilVal, false
 	}
+	return containsElement(list, wanted), true
+}
+
+func containsElement(list, wanted cty.Value) cty.Value {
 	answer := cty.False
 	for _, element := range list.AsValueSlice() {
 		switch same := equal(element, wanted); same {
 		case cty.False:
 		case cty.True:
-			return same, true
+			return same
 		default:
 			answer = answer.Or(same)
 		}
 	}
-	return answer, true
+	return answer
 }

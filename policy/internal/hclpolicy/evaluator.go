@@ -41,6 +41,8 @@ const (
 	readChanged
 	// readOutside is for a data source or the network, whose former answers no state records.
 	readOutside
+	// readSecret is for a value that is sensitive as a whole, whose parts a for expression hands on without the mark.
+	readSecret
 )
 
 // evaluator asks policies about the subjects of one scope. It is not safe for concurrent use.
@@ -158,6 +160,25 @@ func (a *answer) fail(diags hcl.Diagnostics) {
 	}
 }
 
+// discreet hides the reason of an error that may quote a part of a secret.
+func (e *evaluator) discreet(diags hcl.Diagnostics) hcl.Diagnostics {
+	quotes := []string{"Invalid function argument", "Error in function call", "Duplicate object key"}
+	if !diags.HasErrors() || e.read&readSecret == 0 || isLimit(diags) || !slices.Contains(quotes, diags[0].Summary) {
+		return diags
+	}
+	hidden := *diags[0]
+	hidden.Detail = "The reason is hidden, because it could show a sensitive value."
+	return hcl.Diagnostics{&hidden}
+}
+
+// noteSecret hands a value on.
+func (e *evaluator) noteSecret(value cty.Value) cty.Value {
+	if value.HasMark(funcs.Sensitive) {
+		e.read |= readSecret
+	}
+	return value
+}
+
 func describeError(diags hcl.Diagnostics) string {
 	d := hclfile.Diagnostics(diags[:1])[0]
 	return fmt.Sprintf("%s:%d: %s: %s", d.File, d.Line, d.Summary, d.Detail)
@@ -168,7 +189,7 @@ func (e *evaluator) decide(x *expression) (holds bool, holes []*hole, diags hcl.
 	e.touched = e.touched[:0]
 	value, diags := x.Value(e.ctx)
 	if diags.HasErrors() {
-		return false, nil, diags
+		return false, nil, e.discreet(diags)
 	}
 	bare, _ := value.Unmark()
 	bare, err := convert.Convert(bare, cty.Bool)
@@ -192,7 +213,7 @@ var levels = map[string]result.Level{"mandatory": result.Mandatory, "mandatory_o
 func (e *evaluator) levelOf(p *Policy) (result.Level, hcl.Diagnostics) {
 	value, diags := p.level.Value(e.ctx)
 	if value, _ = value.Unmark(); diags.HasErrors() || !value.IsKnown() || value.IsNull() {
-		return result.Mandatory, diags
+		return result.Mandatory, e.discreet(diags)
 	}
 	if !isText(value) || levels[value.AsString()] == "" {
 		return result.Mandatory, hclfile.Errorf(p.level.Range(), "Unknown enforcement level",

@@ -1,6 +1,8 @@
 package hclpolicy
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -27,6 +29,8 @@ func (j *judge) resourceBefore(p *Policy, u *unit, r *result.Resource, now answe
 	switch {
 	case r.Prior == nil && j.excusesUpdate(p, u, r, now):
 		return now
+	case r.Prior == nil && r.Former != nil && len(r.ReadBack) > 0:
+		return j.readBack(p, u, r, now)
 	case r.Prior == nil || r.Action == result.Replace || r.Action == result.Delete:
 		return answer{}
 	case u.base == nil:
@@ -40,6 +44,20 @@ func (j *judge) resourceBefore(p *Policy, u *unit, r *result.Resource, now answe
 		return answer{}
 	}
 	return j.before(p, now, old.Module == r.Module, j.around.resource(u.base, old, r.Action))
+}
+
+// readBack is the denials that an updated resource had before, and has only for values that the code leaves out.
+func (j *judge) readBack(p *Policy, u *unit, r *result.Resource, now answer) answer {
+	if len(now.denials) == 0 || !p.sees(result.NoOp) || p.uses.operation || p.uses.meta && r.Former.Module != r.Module {
+		return answer{}
+	}
+	was, written := j.around.resource(u, r, result.Update), j.around.resource(u, r, result.Update)
+	was.attrs, was.resource, written.attrs = was.prior, nil, written.attrs.without(r.ReadBack)
+	old, own := j.before(p, now, false, was), j.now.ask(p, written)
+	if own.failure != "" || own.undecided {
+		return answer{}
+	}
+	return answer{level: old.level, denials: slices.DeleteFunc(old.denials, func(d denial) bool { return slices.Contains(own.denials, d) })}
 }
 
 // excusesUpdate reports whether --allow-touched applies: the policy saw the

@@ -58,7 +58,7 @@ func (x *explanation) add(e *evaluator, p *Policy, subject string, a answer) {
 		value, diags := part.Value(e.ctx)
 		shown := text.Clip(e.write(value), 300)
 		if diags.HasErrors() {
-			shown = "an error: " + describeError(diags)
+			shown = "an error: " + describeError(e.discreet(diags))
 		}
 		fmt.Fprintf(x, "  %4d  %s %s\n          is %s\n", part.Range().Start.Line, kind, p.file.quote(part.Range()), shown)
 	}

@@ -43,7 +43,7 @@ var (
 		{Type: "resource", LabelNames: twoLabels}, {Type: "provider", LabelNames: twoLabels}, {Type: "module", LabelNames: twoLabels},
 	}}
 	testBlockSchemas = map[string]*hcl.BodySchema{
-		"policytest": {Attributes: arguments("targets"), Blocks: []hcl.BlockHeaderSchema{{Type: "plugins"}}},
+		"policytest": {Attributes: arguments("targets"), Blocks: []hcl.BlockHeaderSchema{{Type: "plugins"}, {Type: "terraform_config"}}},
 		"resource":   {Attributes: arguments("attrs", "prior_attrs", "meta", "expect_failure", "skip"), Blocks: inputsBlock},
 		"provider":   {Attributes: arguments("attrs", "meta", "expect_failure"), Blocks: inputsBlock},
 		"module":     {Attributes: arguments("attrs", "meta", "expect_failure"), Blocks: inputsBlock},

@@ -78,6 +78,24 @@ func (o *object) attribute(name string, m mode) (cty.Value, bool) {
 	return value, isSet(value)
 }
 
+// without is the object as it would be if some of its arguments and blocks were not written.
+func (o *object) without(names []string) *object {
+	omitted := func(name string) bool { return slices.Contains(names, name) }
+	rest, planned := &object{root: o.root, owner: o.owner, unlisted: o.unlisted}, rawjson.Object{}
+	for name, value := range rawjson.Members(o.root.planned) {
+		switch {
+		case !omitted(string(name)):
+		case rawjson.IsArray(value):
+			value = []byte("[]")
+		default:
+			value = []byte("null")
+		}
+		planned[string(name)] = value
+	}
+	rest.root.value, rest.root.planned = rawjson.Without(o.root.value, omitted), planned.Join()
+	return rest
+}
+
 // part is a place in a subject's values.
 type part struct {
 	// value is as native policies see it. planned is the same in the standard plan,

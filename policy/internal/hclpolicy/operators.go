@@ -114,6 +114,9 @@ func equal(a, b cty.Value) cty.Value {
 	if isText(a) && isText(b) {
 		return cty.BoolVal(a.AsString() == b.AsString())
 	}
+	if (a.HasMark(absent{}) || b.HasMark(absent{})) && isBlank(a) && isBlank(b) {
+		return cty.True
+	}
 	same := a.Equals(b)
 	if same.IsKnown() {
 		return same
@@ -126,6 +129,15 @@ func equal(a, b cty.Value) cty.Value {
 		}
 	}
 	return same
+}
+
+// absent marks an alias or a version that is not there. It equals both null and "":
+// published policies test for either, and a filter with the other one would pass unchecked.
+type absent struct{}
+
+func isBlank(v cty.Value) bool {
+	v, _ = v.Unmark()
+	return v.IsNull() || isText(v) && v.AsString() == ""
 }
 
 func isPlain(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && !v.IsMarked() }

@@ -43,7 +43,7 @@ func (r *reference) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if !value.IsKnown() {
 		e.touched = append(e.touched, holesIn(value)...)
 	}
-	return value, diags
+	return e.noteSecret(value), diags
 }
 
 // start gives the value at which the reference starts, and the steps that are left.

@@ -64,9 +64,9 @@ func addressValue(name, text string) cty.Value {
 	return cty.StringVal(text)
 }
 
-func textOrNull(text string) cty.Value {
+func textOrAbsent(text string) cty.Value {
 	if text == "" {
-		return cty.NullVal(cty.String)
+		return cty.StringVal("").Mark(absent{})
 	}
 	return cty.StringVal(text)
 }
@@ -107,7 +107,7 @@ func nullThroughout(like *object) *object {
 
 func providerMeta(p *result.Provider) map[string]cty.Value {
 	path, _ := address.Parse(p.Address)
-	name, namespace, version := p.Type, "", textOrNull(p.Version)
+	name, namespace, version := p.Type, "", textOrAbsent(p.Version)
 	if len(path) > 0 {
 		name = cmp.Or(path.Last().Type, name)
 	}
@@ -118,7 +118,7 @@ func providerMeta(p *result.Provider) map[string]cty.Value {
 		version = unknownNamed("the version")
 	}
 	return map[string]cty.Value{
-		"name": cty.StringVal(name), "type": cty.StringVal(p.Type), "alias": cty.StringVal(p.Alias),
+		"name": cty.StringVal(name), "type": cty.StringVal(p.Type), "alias": textOrAbsent(p.Alias),
 		"namespace": cty.StringVal(namespace), "source": cty.StringVal(p.Source), "version": version,
 	}
 }
@@ -157,7 +157,7 @@ func unset(shape result.Shape, config []byte) []byte {
 }
 
 func moduleMeta(m *result.Module) map[string]cty.Value {
-	return map[string]cty.Value{"address": addressValue("meta.address", m.Address), "source": cty.StringVal(m.Source), "version": textOrNull(m.Version)}
+	return map[string]cty.Value{"address": addressValue("meta.address", m.Address), "source": cty.StringVal(m.Source), "version": textOrAbsent(m.Version)}
 }
 
 // module has unknown attrs: whether HCP Terraform gives it any is unconfirmed.
