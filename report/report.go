@@ -6,8 +6,6 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -62,11 +60,11 @@ func Write(w io.Writer, format Format, r *result.Result, opts Options) error {
 	case Text:
 		out = renderText(r, opts)
 	case JSON:
-		out, err = renderJSON(r)
+		return writeResult(w, r)
 	case Markdown:
 		out = renderMarkdown(r, opts)
 	case SARIF:
-		out, err = encodeJSON(sarifReport(r, opts))
+		return writeJSON(w, sarifReport(r, opts))
 	case JUnit:
 		out, err = renderJUnit(r)
 	default:
@@ -77,38 +75,4 @@ func Write(w io.Writer, format Format, r *result.Result, opts Options) error {
 	}
 	_, err = w.Write(out)
 	return err
-}
-
-// renderJSON writes empty lists as [], so that a script can always iterate.
-func renderJSON(r *result.Result) ([]byte, error) {
-	whole := *r
-	whole.Units = orEmpty(r.Units)
-	whole.Findings = orEmpty(r.Findings)
-	whole.Diagnostics = orEmpty(r.Diagnostics)
-	return encodeJSON(&whole)
-}
-
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
-
-func encodeJSON(document any) ([]byte, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(document); err != nil {
-		return nil, err
-	}
-	// A runner obeys ##[command] anywhere in a line. The escape decodes to the same string.
-	compact := b.Bytes()
-	if command := []byte("##["); bytes.Contains(compact, command) {
-		compact = bytes.ReplaceAll(compact, command, []byte(`#\u0023[`))
-	}
-	// The encoder's own indenting would copy a large result twice more.
-	var out bytes.Buffer
-	err := json.Indent(&out, compact, "", "  ")
-	return out.Bytes(), err
 }

@@ -28,14 +28,23 @@ var (
 	otherKey = regexp.MustCompile(`(^|_)(existing_|(creation|request|idempotency|next|page|continuation|validation|verification|lock|change|uniqueness)_token$|` +
 		`client_token$|(kms|ssh|public)_(master_|encryption_)?key$|(allow|require|enable|disable|manage|use|has|generate|rotate|reset|change)_\w*password$)`)
 
-	strengths sync.Map
+	strengths   = map[string]strength{}
+	strengthsMu sync.RWMutex
 )
 
 // strengthOf takes a name in any style: db_password, DB_PASSWORD, auth.rootPassword.
 func strengthOf(name string) strength {
-	if s, ok := strengths.Load(name); ok {
-		return s.(strength)
+	strengthsMu.RLock()
+	s, known := strengths[name]
+	strengthsMu.RUnlock()
+	if known {
+		return s
 	}
+	// The copy lets a caller's name stay on its stack.
+	return learnStrength(strings.Clone(name))
+}
+
+func learnStrength(name string) strength {
 	words := strings.Map(func(char rune) rune {
 		if unicode.IsLetter(char) || unicode.IsDigit(char) {
 			return unicode.ToLower(char)
@@ -50,7 +59,9 @@ func strengthOf(name string) strength {
 	case weakKey.MatchString(words):
 		s = weak
 	}
-	strengths.Store(name, s)
+	strengthsMu.Lock()
+	defer strengthsMu.Unlock()
+	strengths[name] = s
 	return s
 }
 

@@ -25,9 +25,11 @@ func IsStore(resourceType, argument string) bool {
 // InArgument visits the credentials in one argument of a resource, given as JSON,
 // with their paths as "a[0].b". whole is the resource's own object.
 func InArgument(resourceType string, whole []byte, name string, value []byte, visit func(attribute string, f Found)) {
-	w := walker{visit: func(path []byte, f Found) { visit(string(path), f) }}
 	if !rawjson.IsString(value) || !IsStore(resourceType, name) {
-		w.value([]byte(name), name, value)
+		var path [128]byte
+		for _, in := range (walker{}).value(nil, append(path[:0], name...), name, value) {
+			visit(in.path, in.Found)
+		}
 		return
 	}
 	label, s := labelOf(whole), strong
@@ -36,27 +38,31 @@ func InArgument(resourceType string, whole []byte, name string, value []byte, vi
 	}
 	for _, f := range find(s, label, string(rawjson.Text(value)), 0) {
 		if !placeholder.MatchString(f.Text) {
-			visit(name, f)
+			visit(strings.Clone(name), f)
 		}
 	}
 }
 
-type walker struct {
-	depth int
-	visit func(path []byte, f Found)
+// walker looks through JSON that lies in as many documents and encodings as its depth.
+type walker struct{ depth int }
+
+// located is a credential with its path.
+type located struct {
+	Found
+	path string
 }
 
-func (w walker) value(path []byte, name string, v []byte) {
+func (w walker) value(all []located, path []byte, name string, v []byte) []located {
 	switch {
 	case rawjson.IsString(v):
-		if s := strengthOf(name); s != none || len(v) >= shortest {
+		if s := strengthOf(name); s != none || len(v) >= shortest+len(`""`) {
 			for _, f := range find(s, name, string(rawjson.Text(v)), w.depth) {
-				w.visit(path, f)
+				all = append(all, located{f, string(path)})
 			}
 		}
 	case rawjson.IsArray(v):
 		for i, element := range rawjson.Elements(v) {
-			w.value(append(strconv.AppendInt(append(path, '['), int64(i), 10), ']'), name, element)
+			all = w.value(all, append(strconv.AppendInt(append(path, '['), int64(i), 10), ']'), name, element)
 		}
 	case rawjson.IsObject(v):
 		for key, member := range rawjson.Members(v) {
@@ -64,9 +70,10 @@ func (w walker) value(path []byte, name string, v []byte) {
 			if strings.EqualFold(inner, "value") {
 				inner = labelOf(v)
 			}
-			w.value(appendField(path, key), inner, member)
+			all = w.value(all, appendField(path, key), inner, member)
 		}
 	}
+	return all
 }
 
 // labelOf is the name in a pair such as { name = "DB_PASSWORD", value = "..." }.

@@ -3,6 +3,7 @@ package credential
 import (
 	"encoding/base64"
 	"encoding/json"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,6 +57,23 @@ var forms = []form{
 	newForm("password", "IDENTIFIED BY", `IDENTIFIED BY '([^']+)'`),
 }
 
+// openings gives, for the first and the second byte of a mark, a bit for each form whose mark has it.
+var openings = func() (table [2][256]uint64) {
+	for i, f := range forms {
+		table[0][f.mark[0]] |= 1 << i
+		table[1][f.mark[1]] |= 1 << i
+	}
+	return table
+}()
+
+// formsIn has a bit for each form whose mark may be in the text. Every string of a plan comes by, and one pass rules out nearly all.
+func formsIn(text string) (candidates uint64) {
+	for i := 1; i < len(text); i++ {
+		candidates |= openings[0][text[i-1]] & openings[1][text[i]]
+	}
+	return candidates
+}
+
 // assignment matches NAME=value in a script or a connection string, and NAME: value on a line of YAML.
 var assignment = regexp.MustCompile(`(?m)(?:([\w.-]+)(?:=| = )|^[ \t-]*([\w.-]+): +)(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&"']+))`)
 
@@ -71,7 +89,10 @@ const maxNesting = 4
 func find(s strength, name, value string, depth int) (found []Found) {
 	if len(value) >= shortest && depth < maxNesting {
 		if trimmed := strings.TrimSpace(value); strings.IndexAny(trimmed, "{[") == 0 && json.Valid([]byte(trimmed)) {
-			walker{depth: depth + 1, visit: func(_ []byte, f Found) { found = append(found, f) }}.value(nil, "", []byte(trimmed))
+			var path [128]byte
+			for _, in := range (walker{depth + 1}).value(nil, path[:0], "", []byte(trimmed)) {
+				found = append(found, in.Found)
+			}
 			return found
 		}
 		found = append(InText(value), inBase64(value, depth)...)
@@ -103,7 +124,8 @@ func InText(text string) []Found {
 
 // Tokens lists the credentials that their form gives away.
 func Tokens(text string) (found []Found) {
-	for _, f := range forms {
+	for left := formsIn(text); left != 0; left &= left - 1 {
+		f := forms[bits.TrailingZeros64(left)]
 		if !strings.Contains(text, f.mark) {
 			continue
 		}
@@ -122,7 +144,7 @@ func hasCredentialWord(text string) bool {
 }
 
 func inBase64(value string, depth int) (found []Found) {
-	if len(value) < 24 || len(value)%4 != 0 {
+	if len(value) < 24 || len(value)%4 != 0 || strings.ContainsAny(value, ":-") {
 		return nil
 	}
 	decoded, err := base64.StdEncoding.DecodeString(value)

@@ -15,7 +15,9 @@ const longSecret = 8
 type index struct {
 	needles map[string]reach
 	lengths map[string][]int // by the first longSecret bytes
-	starts  [256]bool
+	// short has the lengths below longSecret that any needle has, in order.
+	short  []int
+	starts [256]bool
 }
 
 // reach says where a secret is recognised. The shorter and more ordinary it is,
@@ -42,10 +44,10 @@ func (x *index) add(needle string) {
 		if prefix := needle[:longSecret]; !slices.Contains(x.lengths[prefix], len(needle)) {
 			x.lengths[prefix] = append(x.lengths[prefix], len(needle))
 		}
+	} else if at, found := slices.BinarySearch(x.short, len(needle)); !found {
+		x.short = slices.Insert(x.short, at, len(needle))
 	}
 }
-
-var shortLengths = []int{1, 2, 3, 4, 5, 6, 7}
 
 // find returns every occurrence, sorted by start.
 func (x *index) find(s string) []span {
@@ -64,7 +66,7 @@ func (x *index) find(s string) []span {
 		if !x.starts[s[i]] {
 			continue
 		}
-		try(i, shortLengths)
+		try(i, x.short)
 		if i+longSecret <= len(s) {
 			try(i, x.lengths[s[i:i+longSecret]])
 		}

@@ -2,6 +2,7 @@
 package redact
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,7 @@ type Redactor struct {
 
 	mu        sync.Mutex
 	indexed   int
+	shortest  int
 	index     index
 	whole     map[string]bool
 	addresses map[[2]string]bool
@@ -26,7 +28,7 @@ type Redactor struct {
 
 // New returns a redactor for the secrets, present and future.
 func New(secrets *result.Secrets) *Redactor {
-	return &Redactor{secrets: secrets, index: newIndex(), whole: map[string]bool{}, addresses: map[[2]string]bool{}}
+	return &Redactor{secrets: secrets, shortest: math.MaxInt, index: newIndex(), whole: map[string]bool{}, addresses: map[[2]string]bool{}}
 }
 
 // Text replaces each secret in s and keeps the rest. A secret that is part of
@@ -72,6 +74,14 @@ func (r *Redactor) Any() bool {
 	return r.indexed > 0
 }
 
+// Shortest is the length below which Holds is false of every value, until another secret is added.
+func (r *Redactor) Shortest() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.catchUp()
+	return r.shortest
+}
+
 // isSecret reports whether s as a whole is a secret, however short.
 func (r *Redactor) isSecret(s string) bool {
 	r.mu.Lock()
@@ -84,10 +94,11 @@ func (r *Redactor) isSecret(s string) bool {
 func (r *Redactor) catchUp() {
 	for _, secret := range r.secrets.Since(r.indexed) {
 		r.indexed++
-		r.whole[secret] = true
+		r.whole[secret], r.shortest = true, min(r.shortest, len(secret))
 		for _, part := range parts(secret) {
 			for _, form := range forms(part) {
 				r.index.add(form)
+				r.shortest = min(r.shortest, len(form))
 			}
 		}
 	}

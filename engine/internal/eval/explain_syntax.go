@@ -131,7 +131,7 @@ func (f *Frame) template(call *hclsyntax.FunctionCallExpr) (*Frame, hcl.Expressi
 	if !listed {
 		return nil, nil
 	}
-	inner := &Frame{resolver: f.resolver, bound: map[string]binding{}}
+	inner := &Frame{resolver: f.resolver, bound: map[string]binding{}, followed: f.followed}
 	for _, variable := range variables {
 		name, _ := Text(variable.key.value)
 		inner.bound[name] = fixed(variable.value, variable.flow)

@@ -40,7 +40,8 @@ type Frame struct {
 	resolver Resolver
 	bound    map[string]binding
 	// hoisted is nil in a stack, whose values change while it is planned.
-	hoisted *hoisted
+	hoisted  *hoisted
+	followed *followed
 }
 
 type binding struct {
@@ -59,13 +60,13 @@ func fixed(v cty.Value, f *Flow) binding {
 }
 
 // NewFrame is the place outside any repeated block.
-func NewFrame(resolver Resolver) *Frame { return &Frame{resolver: resolver} }
+func NewFrame(resolver Resolver) *Frame { return &Frame{resolver: resolver, followed: &followed{}} }
 
 func (f *Frame) with(name string, b binding) *Frame {
 	bound := make(map[string]binding, len(f.bound)+1)
 	maps.Copy(bound, f.bound)
 	bound[name] = b
-	return &Frame{resolver: f.resolver, bound: bound, hoisted: f.hoisted}
+	return &Frame{resolver: f.resolver, bound: bound, hoisted: f.hoisted, followed: f.followed}
 }
 
 // With binds a name to a value that is not traced.

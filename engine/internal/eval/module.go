@@ -60,6 +60,7 @@ type Scope struct {
 	sources          map[string]*result.Source
 	forEach          map[string]*Placed
 	hoisted          *hoisted
+	followed         followed
 }
 
 // New returns the scope of the unit's root module.
@@ -120,7 +121,7 @@ func (s *Scope) child(call string, key address.Key) *Scope {
 }
 
 // Frame is the place outside any repeated block.
-func (s *Scope) Frame() *Frame { return &Frame{resolver: s, hoisted: s.hoisted} }
+func (s *Scope) Frame() *Frame { return &Frame{resolver: s, hoisted: s.hoisted, followed: &s.followed} }
 
 // Call is the frame of the module block that this instance comes from.
 func (s *Scope) Call() *Frame {

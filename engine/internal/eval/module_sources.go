@@ -158,7 +158,7 @@ func (f *Frame) OutsideSource(declared *config.Variable, input config.Input, pat
 	if input.Attribute == nil {
 		return nil
 	}
-	return f.variableSource(declared, NewFrame(varFile{f.resolver}).Place(input.Attribute.Expr), nil, path, declared.Nullable)
+	return f.variableSource(declared, (&Frame{resolver: varFile{f.resolver}, followed: f.followed}).Place(input.Attribute.Expr), nil, path, declared.Nullable)
 }
 
 // varFile is the user's, also beside a module that was downloaded, and need not be committed.

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -159,53 +158,6 @@ func (f *Frame) lacking(kind result.SiteKind, braces hcl.Range, missing []string
 	return &result.Source{Written: site}
 }
 
-func (f *Frame) literalSource(expr hcl.Expression, path []string) *result.Source {
-	var parts []*result.Source
-	switch e := expr.(type) {
-	case *hclsyntax.TemplateJoinExpr:
-		return f.madeOf(e.Tuple)
-	case *hclsyntax.TemplateExpr:
-		if isShape(path) {
-			return nil
-		}
-		return f.whole(e, f.madeOf(e.Parts...), true)
-	case *hclsyntax.BinaryOpExpr:
-		return f.whole(e, f.madeOf(e.LHS, e.RHS), true)
-	case *hclsyntax.UnaryOpExpr:
-		return f.whole(e, f.madeOf(e.Val), true)
-	}
-	some := len(path) == 0 || path[0] == AnyStep
-	items, notList := hcl.ExprList(expr)
-	for i, item := range items {
-		if some {
-			parts = append(parts, f.Source(item, tail(path)))
-		} else if strconv.Itoa(i) == path[0] {
-			return f.Source(item, path[1:])
-		}
-	}
-	pairs, notMap := hcl.ExprMap(expr)
-	for _, pair := range slices.Backward(pairs) {
-		switch key := f.step(pair.Key); {
-		case some || key == AnyStep:
-			parts = append(parts, f.Source(pair.Value, tail(path)), Made(f.Source(pair.Key, nil)))
-		case key == path[0] && len(parts) == 0:
-			return f.Source(pair.Value, path[1:])
-		case key == path[0]:
-			parts = append(parts, f.Source(pair.Value, path[1:]))
-		}
-	}
-	switch {
-	case isShape(path):
-	case !notMap.HasErrors() && !some && len(parts) == 0:
-		return f.lacking(result.InObject, expr.Range(), path)
-	case !notMap.HasErrors() && len(tail(path)) == 0:
-		parts = append(parts, f.lacking(result.InObject, expr.Range(), nil))
-	case notList.HasErrors() && notMap.HasErrors() && len(path) > 0:
-		return Made(f.whole(expr, nil, true))
-	}
-	return f.whole(expr, Made(parts...), len(path) == 0)
-}
-
 func (f *Frame) conditionalSource(e *hclsyntax.ConditionalExpr, path []string) *result.Source {
 	switch condition := f.Source(e.Condition, nil); f.step(e.Condition) {
 	case "true":
@@ -215,54 +167,6 @@ func (f *Frame) conditionalSource(e *hclsyntax.ConditionalExpr, path []string) *
 	default:
 		return Made(condition, f.Source(e.TrueResult, path), f.Source(e.FalseResult, path))
 	}
-}
-
-// maxFollowed bounds the elements of a loop that are followed one by one.
-const maxFollowed = 2_000
-
-func (f *Frame) loopSource(e *hclsyntax.ForExpr, path []string) *result.Source {
-	collection := f.Place(e.CollExpr)
-	enter := func(key, value cty.Value, step string) *Frame {
-		k, v := fixed(key, nil), fixed(value, nil)
-		v.source = func(inner []string) *result.Source { return collection.Source(into(step, inner)) }
-		if step == AnyStep {
-			k.source = v.source
-		}
-		return f.with(e.KeyVar, k).with(e.ValVar, v)
-	}
-	all, _ := f.Value(e.CollExpr).Unmark()
-	frames := []*Frame{enter(cty.DynamicVal, cty.DynamicVal, AnyStep)}
-	if Iterable(all) && all.LengthInt() <= maxFollowed {
-		frames = nil
-		for key, value := range all.Elements() {
-			frames = append(frames, enter(key, value, elementStep(all, key)))
-		}
-	}
-	var parts []*result.Source
-	position, sure := 0, len(path) > 0 && path[0] != AnyStep && !e.Group
-	for _, inner := range frames {
-		kept, name := "true", strconv.Itoa(position)
-		var choosers []hclsyntax.Expression
-		if e.CondExpr != nil {
-			kept, choosers = inner.step(e.CondExpr), append(choosers, e.CondExpr)
-		}
-		if e.KeyExpr != nil && kept != "false" {
-			name, choosers = inner.step(e.KeyExpr), append(choosers, e.KeyExpr)
-		}
-		switch sure = sure && kept != AnyStep && name != AnyStep && Iterable(all); {
-		case kept == "false":
-			parts = append(parts, inner.madeOf(choosers...))
-		case sure && name == path[0]:
-			return chosen(inner.Source(e.ValExpr, path[1:]), inner.madeOf(choosers...))
-		case sure:
-			position++
-		case e.Group:
-			parts = append(parts, inner.madeOf(append(choosers, e.ValExpr)...))
-		default:
-			parts = append(parts, inner.Source(e.ValExpr, tail(path)), inner.madeOf(choosers...))
-		}
-	}
-	return Made(parts...)
 }
 
 // elementStep names an element in a path. The members of a set have no place in what is written.

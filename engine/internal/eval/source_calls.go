@@ -74,7 +74,7 @@ func (f *Frame) firstSource(name string, args []hclsyntax.Expression, path []str
 	var passed []*result.Source
 	sure := name != "merge" || len(path) > 0 && path[0] != AnyStep
 	for _, arg := range args {
-		v, diags := f.Evaluate(arg)
+		v, diags := f.evaluateOnce(arg)
 		v = withoutMarks(v)
 		skipped := diags.HasErrors()
 		if sure = sure && (skipped || v.IsKnown()); sure && name == "merge" {

@@ -153,7 +153,7 @@ func (reviewed *unit) judge(u *result.PlannedUnit) (findings []result.Finding) {
 		})
 		return &findings[len(findings)-1]
 	}
-	for _, change := range changes.Of(u) {
+	for change := range changes.Of(u) {
 		if difference := reviewed.compare(change); difference != nil {
 			f := deny(change.Resource.At.Locate(difference.Attribute), "This resource "+difference.Text+".")
 			f.Address, f.Deposed, f.Action, f.Attribute = change.Address, change.Deposed, change.Action, difference.Attribute

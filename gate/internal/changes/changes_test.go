@@ -2,6 +2,7 @@ package changes
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,7 +78,7 @@ func TestCompare(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if difference := Of(unit(t, test.before, test.now))[0].Compare([]Reviewed{reviewed}); (difference == nil) != test.approved {
+		if difference := slices.Collect(Of(unit(t, test.before, test.now)))[0].Compare([]Reviewed{reviewed}); (difference == nil) != test.approved {
 			t.Errorf("%s: got the difference %+v from %s", test.name, difference, encoded)
 		}
 	}

@@ -1,10 +1,10 @@
 package changes
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/attrpath"
@@ -17,7 +17,10 @@ type Reviewed struct {
 }
 
 // Reader reads the entries of results. Its zero value is ready.
-type Reader struct{ masks map[string]*mask }
+type Reader struct {
+	masks map[string]*mask
+	key   []byte
+}
 
 // Read refuses an entry that has been damaged.
 func (r *Reader) Read(e *result.ResourceChange) (Reviewed, error) {
@@ -33,8 +36,11 @@ func (r *Reader) Read(e *result.ResourceChange) (Reviewed, error) {
 	default:
 		return Reviewed{}, errors.New("it has no action")
 	}
-	key := fmt.Sprint(len(e.NotCompared)) + "\n" + strings.Join(e.NotCompared, "\n")
-	skipped, known := r.masks[key]
+	r.key = r.key[:0]
+	for _, text := range e.NotCompared {
+		r.key = append(binary.AppendUvarint(r.key, uint64(len(text))), text...)
+	}
+	skipped, known := r.masks[string(r.key)]
 	if !known {
 		var paths []result.Path
 		for _, text := range e.NotCompared {
@@ -45,7 +51,7 @@ func (r *Reader) Read(e *result.ResourceChange) (Reviewed, error) {
 			paths = append(paths, path)
 		}
 		skipped = maskOf(paths)
-		put(&r.masks, key, skipped)
+		put(&r.masks, string(r.key), skipped)
 	}
 	return Reviewed{e, skipped}, nil
 }

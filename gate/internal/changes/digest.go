@@ -19,6 +19,9 @@ func sum(canonical []byte) string {
 	return hex.EncodeToString(hash[:16])
 }
 
+// usualSize is room for the canonical form of most values, which then needs no allocation.
+const usualSize = 2048
+
 // part is a piece of a resource's planned value.
 type part struct {
 	value []byte
@@ -75,7 +78,7 @@ type digester struct{ *result.ResourceChange }
 // record returns the digest of a value, and stores those of the elements that are compared on their own.
 func (d digester) record(at string, value []byte, skipped *mask) string {
 	var arrays []part
-	digest := sum(part{value: value, skipped: skipped, at: at}.canonical(make([]byte, 0, len(value)), &arrays))
+	digest := sum(part{value: value, skipped: skipped, at: at}.canonical(make([]byte, 0, usualSize), &arrays))
 	for _, array := range arrays {
 		for i, element := range rawjson.Elements(array.value) {
 			d.store(attrpath.Item(array.at, i), element, array.skipped.item(i))

@@ -5,6 +5,7 @@ package changes
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -41,31 +42,40 @@ type Planned struct {
 	values   values
 }
 
-// Of returns, by address, what happens to each resource that is not a plain no-op.
-func Of(u *result.PlannedUnit) []Planned {
-	listed := slices.DeleteFunc(slices.Clone(u.Resources), func(r *result.Resource) bool {
+// listed returns, by address, the resources that are not plain no-ops.
+func listed(u *result.PlannedUnit) []*result.Resource {
+	resources := slices.DeleteFunc(slices.Clone(u.Resources), func(r *result.Resource) bool {
 		return r.Action == result.NoOp && !r.Importing && r.MovedFrom == "" && !r.Deferred
 	})
-	slices.SortFunc(listed, func(a, b *result.Resource) int {
+	slices.SortFunc(resources, func(a, b *result.Resource) int {
 		return cmp.Or(strings.Compare(a.Address, b.Address), strings.Compare(a.Deposed, b.Deposed))
 	})
-	planned, shared := make([]Planned, len(listed)), masks{}
-	for i, r := range listed {
-		v := valuesOf(r, shared)
-		planned[i] = Planned{entry(r, v), r, v}
+	return resources
+}
+
+// Of yields, by address, what happens to each resource that is not a plain no-op.
+func Of(u *result.PlannedUnit) iter.Seq[Planned] {
+	return func(yield func(Planned) bool) {
+		var shared masks
+		for _, r := range listed(u) {
+			if v := valuesOf(r, &shared); !yield(Planned{entry(r, v), r, v}) {
+				return
+			}
+		}
 	}
-	return planned
 }
 
 // List lists a unit's changes.
 func List(u *result.PlannedUnit, showValues bool) *Listing {
-	planned := Of(u)
-	l := &Listing{Entries: make([]result.ResourceChange, len(planned)), values: make([]values, len(planned)), showValues: showValues}
-	for i, p := range planned {
-		if !showValues {
-			p.values.before = nil
+	var shared masks
+	resources := listed(u)
+	l := &Listing{Entries: make([]result.ResourceChange, len(resources)), values: make([]values, len(resources)), showValues: showValues}
+	for i, r := range resources {
+		v := valuesOf(r, &shared)
+		if l.Entries[i] = entry(r, v); !showValues {
+			v.before = nil
 		}
-		l.Entries[i], l.values[i] = p.ResourceChange, p.values
+		l.values[i] = v
 	}
 	return l
 }
@@ -86,8 +96,8 @@ func Assumed(u *result.PlannedUnit) *Listing {
 
 // valuesOf takes the plan's own values, which are the same whether stackgate or
 // somebody else made the plan. An action that was inferred has only the subject's.
-func valuesOf(r *result.Resource, shared masks) values {
-	v := values{before: r.Before, beforeUnknown: maskOf(r.BeforeUnknown), sensitive: shared.of(r.AfterSensitive).union(shared.of(r.BeforeSensitive))}
+func valuesOf(r *result.Resource, shared *masks) values {
+	v := values{before: r.Before, beforeUnknown: shared.of(r.BeforeUnknown), sensitive: shared.union(shared.ofShared(r.AfterSensitive), shared.ofShared(r.BeforeSensitive))}
 	for _, secret := range r.Secrets {
 		if path, ok := attrpath.Parse(secret.Attribute); ok && path != nil {
 			v.sensitive = v.sensitive.union(maskOf([]result.Path{path}))
@@ -96,13 +106,13 @@ func valuesOf(r *result.Resource, shared masks) values {
 	if leaves(r.Action) {
 		return v
 	}
-	v.after, v.pending = r.After, maskOf(r.Unknown)
+	v.after, v.pending = r.After, shared.of(r.Unknown)
 	if r.Proposal.Action == r.Action {
-		v.after, v.unknown = r.Proposal.After, shared.of(r.Proposal.Unknown)
+		v.after, v.unknown = r.Proposal.After, shared.ofShared(r.Proposal.Unknown)
 	}
 	// A member of these sets stands for any number of them.
-	v.pending = v.pending.union(maskOf(r.MayGrow))
-	v.unknown = v.unknown.union(v.pending)
+	v.pending = shared.union(v.pending, shared.of(r.MayGrow))
+	v.unknown = shared.union(v.unknown, v.pending)
 	return v
 }
 

@@ -1,8 +1,11 @@
 package changes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/attrpath"
@@ -130,21 +133,56 @@ func (m *mask) appendPaths(paths []string, at string) []string {
 	return paths
 }
 
-// masks makes one mask for all the resources that share a list of paths.
-type masks map[listID]*mask
+// masks makes each mask once, as the resources of one type mostly have the same. Its zero value is ready.
+type masks struct {
+	byList map[listID]*mask
+	byText map[string]*mask
+	unions map[[2]*mask]*mask
+	text   []byte
+}
 
 type listID struct {
 	first  *result.Path
 	length int
 }
 
-func (known masks) of(paths []result.Path) *mask {
+// ofShared is of, for a list that many resources share.
+func (known *masks) ofShared(paths []result.Path) *mask {
 	if len(paths) == 0 {
 		return nil
 	}
 	id := listID{&paths[0], len(paths)}
-	if known[id] == nil {
-		known[id] = maskOf(paths)
+	if known.byList[id] == nil {
+		put(&known.byList, id, known.of(paths))
 	}
-	return known[id]
+	return known.byList[id]
+}
+
+func (known *masks) of(paths []result.Path) *mask {
+	text := known.text[:0]
+	for _, path := range paths {
+		for _, step := range path {
+			if name, isName := step.(string); isName {
+				text = append(append(strconv.AppendInt(text, int64(len(name)), 10), ':'), name...)
+			} else if index, isIndex := step.(int); isIndex {
+				text = append(strconv.AppendInt(text, int64(index), 10), ']')
+			}
+		}
+		text = append(text, ';')
+	}
+	if known.text = text; len(paths) > 0 && known.byText[string(text)] == nil {
+		put(&known.byText, string(text), maskOf(paths))
+	}
+	return known.byText[string(text)]
+}
+
+func (known *masks) union(a, b *mask) *mask {
+	if a == nil || b == nil || a == b {
+		return cmp.Or(a, b)
+	}
+	pair := [2]*mask{a, b}
+	if known.unions[pair] == nil {
+		put(&known.unions, pair, a.union(b))
+	}
+	return known.unions[pair]
 }

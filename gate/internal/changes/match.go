@@ -20,7 +20,7 @@ type matcher struct {
 
 func (m matcher) matches(p part, digest string) bool {
 	var arrays []part
-	return knownWhereReviewed(p.skipped, p.unknown) && sum(p.canonical(make([]byte, 0, len(p.value)), &arrays)) == digest &&
+	return knownWhereReviewed(p.skipped, p.unknown) && sum(p.canonical(make([]byte, 0, usualSize), &arrays)) == digest &&
 		!slices.ContainsFunc(arrays, func(array part) bool { return !m.sameElements(array) })
 }
 

@@ -15,10 +15,16 @@ const (
 type secretFinder struct {
 	redactor *redact.Redactor
 	byValue  bool
+	// shortest is the length below which no text holds a secret.
+	shortest int
 }
 
 func newSecretFinder(redactor *redact.Redactor) secretFinder {
-	return secretFinder{redactor, redactor.Any()}
+	return secretFinder{redactor, redactor.Any(), redactor.Shortest()}
+}
+
+func (f secretFinder) holds(text []byte) bool {
+	return f.byValue && len(text) >= f.shortest && f.redactor.Holds(string(text))
 }
 
 // inObject looks at a resource's values, whose own names are the schema's and no secret.
@@ -57,9 +63,9 @@ func (f secretFinder) in(v []byte, unknown, sensitive *mask) *mask {
 			return &mask{items: items}
 		}
 	case rawjson.IsString(v):
-		secret = f.byValue && f.redactor.Holds(string(rawjson.Text(v)))
+		secret = f.holds(rawjson.Text(v))
 	default:
-		secret = f.byValue && v[0] <= '9' && len(v) >= shortestNumber && f.redactor.Holds(string(v))
+		secret = v[0] <= '9' && len(v) >= shortestNumber && f.holds(v)
 	}
 	if secret {
 		return whole
@@ -78,7 +84,7 @@ func (f secretFinder) hasSecretKey(object []byte, unknown *mask) bool {
 		}
 	}
 	for name := range rawjson.Members(object) {
-		if len(name) >= shortestKey && f.redactor.Holds(string(name)) {
+		if len(name) >= shortestKey && f.holds(name) {
 			return true
 		}
 	}

@@ -9,8 +9,12 @@ import (
 	"github.com/stackgate/stackgate/internal/process"
 )
 
-// roomyHeap is how far the heap may grow before the collector works at its usual pace.
-const roomyHeap = 128 << 20
+const (
+	// roomyHeap is how far the heap may grow before the collector works at its usual pace.
+	roomyHeap = 128 << 20
+	// mostGarbage is what a larger heap may gather between collections, unless that is under half of it.
+	mostGarbage = 64 << 20
+)
 
 // tuneCollector trades memory for time while the heap is small. Evaluating
 // policies makes much garbage and keeps little, so the default pace collects
@@ -27,13 +31,13 @@ func tuneCollector(env []string) {
 // pace sets the next collection's goal, and runs again after that collection.
 func pace() {
 	const (
-		usual = 100
+		tightest = 50
 		// The runtime's smallest goal is this, scaled by the percentage.
 		smallestHeap = 4 << 20
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(max(usual, int(roomyHeap*100/live)-100))
+	debug.SetGCPercent(max(tightest, int(mostGarbage*100/live), int(roomyHeap*100/live)-100))
 	runtime.AddCleanup(new(*int), func(struct{}) { pace() }, struct{}{})
 }
