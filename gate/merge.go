@@ -3,12 +3,14 @@ package gate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/gate/internal/verdict"
@@ -61,7 +63,7 @@ func readShard(path string) (*result.Result, error) {
 		return nil, err
 	}
 	var shard result.Result
-	if err := json.Unmarshal(content, &shard); err != nil {
+	if err := json.Unmarshal(content, &shard, jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil, fmt.Errorf("it is cut short, or is not a result: %w", err)
 	}
 	switch s := shard.Shard; {

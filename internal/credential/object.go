@@ -27,7 +27,7 @@ func IsStore(resourceType, argument string) bool {
 func InArgument(resourceType string, whole []byte, name string, value []byte, visit func(attribute string, f Found)) {
 	if !rawjson.IsString(value) || !IsStore(resourceType, name) {
 		var path [128]byte
-		for _, in := range (walker{}).value(nil, append(path[:0], name...), name, value) {
+		for _, in := range (walker{}).value(nil, append(path[:0], name...), []byte(name), value) {
 			visit(in.path, in.Found)
 		}
 		return
@@ -52,11 +52,11 @@ type located struct {
 	path string
 }
 
-func (w walker) value(all []located, path []byte, name string, v []byte) []located {
+func (w walker) value(all []located, path, name, v []byte) []located {
 	switch {
 	case rawjson.IsString(v):
-		if s := strengthOf(name); s != none || len(v) >= shortest+len(`""`) {
-			for _, f := range find(s, name, string(rawjson.Text(v)), w.depth) {
+		if s := strengthOf(string(name)); s != none || len(v) >= shortest+len(`""`) {
+			for _, f := range find(s, string(name), string(rawjson.Text(v)), w.depth) {
 				all = append(all, located{f, string(path)})
 			}
 		}
@@ -66,9 +66,9 @@ func (w walker) value(all []located, path []byte, name string, v []byte) []locat
 		}
 	case rawjson.IsObject(v):
 		for key, member := range rawjson.Members(v) {
-			inner := string(key)
-			if strings.EqualFold(inner, "value") {
-				inner = labelOf(v)
+			inner := key
+			if len(key) == len("value") && strings.EqualFold(string(key), "value") {
+				inner = []byte(labelOf(v))
 			}
 			all = w.value(all, appendField(path, key), inner, member)
 		}

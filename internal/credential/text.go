@@ -90,7 +90,7 @@ func find(s strength, name, value string, depth int) (found []Found) {
 	if len(value) >= shortest && depth < maxNesting {
 		if trimmed := strings.TrimSpace(value); strings.IndexAny(trimmed, "{[") == 0 && json.Valid([]byte(trimmed)) {
 			var path [128]byte
-			for _, in := range (walker{depth + 1}).value(nil, path[:0], "", []byte(trimmed)) {
+			for _, in := range (walker{depth + 1}).value(nil, path[:0], nil, []byte(trimmed)) {
 				found = append(found, in.Found)
 			}
 			return found

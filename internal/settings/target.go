@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/hclfile"
@@ -137,10 +138,14 @@ func (b *body) own() Own {
 }
 
 var (
-	// DeploymentName is what a deployment may be called. Reports, waivers and check runs all show it.
-	DeploymentName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,99}$`)
+	deploymentName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]*$`)
 	variableName   = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
 )
+
+// IsDeploymentName reports whether a deployment may be called that. Reports, waivers and check runs all show it.
+func IsDeploymentName(name string) bool {
+	return utf8.RuneCountInString(name) <= 100 && deploymentName.MatchString(name)
+}
 
 func (b *body) deployment() Deployment {
 	d := Deployment{Name: b.label, Own: b.own(), Env: b.texts("env"), EnvFrom: b.texts("env_from"), At: hclfile.Position(b.at)}
@@ -150,7 +155,7 @@ func (b *body) deployment() Deployment {
 	if d.EnvFrom != nil {
 		d.EnvFromAt = hclfile.Position(b.rangeOf("env_from"))
 	}
-	if !DeploymentName.MatchString(d.Name) {
+	if !IsDeploymentName(d.Name) {
 		b.errorf(b.at, "Invalid name", `A deployment's name is up to 100 letters, digits, dots, dashes and underscores, as in "prod-eu". It is not a pattern.`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Env)) {

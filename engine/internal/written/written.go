@@ -52,7 +52,7 @@ func (s Scan) resource(r *result.Resource) {
 		credential.InArgument(r.Type, r.After, name, value, func(attribute string, f credential.Found) {
 			s.Secrets.Add(f.Text)
 			isListed := slices.ContainsFunc(listed, func(w result.WrittenSecret) bool { return w.Attribute == attribute })
-			if tracer != nil && !isListed && !setByHand(r, name) && s.inCode(tracer.Source(result.Path{name}), f) {
+			if tracer != nil && !isListed && !setByHand(r, name) && s.inCode(tracer.Source(result.Path{strings.Clone(name)}), f) {
 				listed = append(listed, result.WrittenSecret{Attribute: attribute, Kind: f.Kind})
 			}
 		})

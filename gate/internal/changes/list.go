@@ -42,8 +42,8 @@ type Planned struct {
 	values   values
 }
 
-// listed returns, by address, the resources that are not plain no-ops.
-func listed(u *result.PlannedUnit) []*result.Resource {
+// changing returns, by address, the resources that are not plain no-ops.
+func changing(u *result.PlannedUnit) []*result.Resource {
 	resources := slices.DeleteFunc(slices.Clone(u.Resources), func(r *result.Resource) bool {
 		return r.Action == result.NoOp && !r.Importing && r.MovedFrom == "" && !r.Deferred
 	})
@@ -57,7 +57,7 @@ func listed(u *result.PlannedUnit) []*result.Resource {
 func Of(u *result.PlannedUnit) iter.Seq[Planned] {
 	return func(yield func(Planned) bool) {
 		var shared masks
-		for _, r := range listed(u) {
+		for _, r := range changing(u) {
 			if v := valuesOf(r, &shared); !yield(Planned{entry(r, v), r, v}) {
 				return
 			}
@@ -68,7 +68,7 @@ func Of(u *result.PlannedUnit) iter.Seq[Planned] {
 // List lists a unit's changes.
 func List(u *result.PlannedUnit, showValues bool) *Listing {
 	var shared masks
-	resources := listed(u)
+	resources := changing(u)
 	l := &Listing{Entries: make([]result.ResourceChange, len(resources)), values: make([]values, len(resources)), showValues: showValues}
 	for i, r := range resources {
 		v := valuesOf(r, &shared)
@@ -187,11 +187,12 @@ func attributeNames(before, after rawjson.Object, unknown *mask) []string {
 // Finish adds the digests, and the values if they are to be shown. The redactor must know every secret by now.
 func (l *Listing) Finish(redactor *redact.Redactor) {
 	secrets := newSecretFinder(redactor)
+	var shared masks
 	paths := map[*mask][]string{}
 	for i := range l.Entries {
 		e, v := &l.Entries[i], l.values[i]
-		secret := secrets.inObject(v.after, v.unknown, v.sensitive)
-		skipped := v.unknown.union(secret)
+		secret := shared.like(secrets.inObject(v.after, v.unknown, v.sensitive))
+		skipped := shared.union(v.unknown, secret)
 		if e.Action == result.Update || e.Action == result.NoOp {
 			skipped = digestAttributes(e, v.after, skipped)
 		} else {
@@ -201,7 +202,7 @@ func (l *Listing) Finish(redactor *redact.Redactor) {
 			paths[skipped] = slices.Clip(skipped.appendPaths(nil, ""))
 		}
 		e.NotCompared = paths[skipped]
-		for _, name := range v.pending.union(secret).names() {
+		for _, name := range shared.union(v.pending, secret).names() {
 			if skipped.field([]byte(name)).isAll() {
 				e.NotComparedArguments = append(e.NotComparedArguments, name)
 			}

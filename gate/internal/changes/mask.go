@@ -36,12 +36,15 @@ func (m *mask) item(index int) *mask {
 	return m.items[index]
 }
 
-func (m *mask) names() []string {
+// named has the attributes with a flagged part.
+func (m *mask) named() map[string]*mask {
 	if m == nil {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(m.fields))
+	return m.fields
 }
+
+func (m *mask) names() []string { return slices.Sorted(maps.Keys(m.named())) }
 
 // maskOf flags the paths.
 func maskOf(paths []result.Path) *mask {
@@ -137,6 +140,7 @@ func (m *mask) appendPaths(paths []string, at string) []string {
 type masks struct {
 	byList map[listID]*mask
 	byText map[string]*mask
+	alike  map[string]*mask
 	unions map[[2]*mask]*mask
 	text   []byte
 }
@@ -174,6 +178,18 @@ func (known *masks) of(paths []result.Path) *mask {
 		put(&known.byText, string(text), maskOf(paths))
 	}
 	return known.byText[string(text)]
+}
+
+// like returns the first mask that flagged the same parts.
+func (known *masks) like(m *mask) *mask {
+	if m == nil {
+		return nil
+	}
+	text := strings.Join(m.appendPaths(nil, ""), "\n")
+	if known.alike[text] == nil {
+		put(&known.alike, text, m)
+	}
+	return known.alike[text]
 }
 
 func (known *masks) union(a, b *mask) *mask {

@@ -78,8 +78,8 @@ func (f secretFinder) hasSecretKey(object []byte, unknown *mask) bool {
 	if !f.byValue {
 		return false
 	}
-	for _, name := range unknown.names() {
-		if len(name) >= shortestKey && f.redactor.Holds(name) {
+	for name := range unknown.named() {
+		if len(name) >= max(shortestKey, f.shortest) && f.redactor.Holds(name) {
 			return true
 		}
 	}

@@ -71,7 +71,7 @@ func label(file string, byFolder bool) string {
 	if slices.Contains(shared, strings.ToLower(name)) {
 		return ""
 	}
-	if name != "" && !settings.DeploymentName.MatchString(name) {
+	if name != "" && !settings.IsDeploymentName(name) {
 		return "environment"
 	}
 	return name
