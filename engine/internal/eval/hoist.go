@@ -11,12 +11,19 @@ import (
 // hoisted holds the parts of expressions that all instances of a block have in common.
 // Without it, element(aws_subnet.a[*].id, count.index) would cost the square of the count.
 type hoisted struct {
-	exprs map[hclsyntax.Expression]hclsyntax.Expression
-	flows map[hclsyntax.Expression]*Flow
+	exprs  map[hclsyntax.Expression]hclsyntax.Expression
+	flows  map[hclsyntax.Expression]*Flow
+	splats map[*hclsyntax.SplatExpr]partlyKnown
+}
+
+// partlyKnown is a Knowledge's value, with the doubts that making it raised.
+type partlyKnown struct {
+	value  cty.Value
+	doubts int
 }
 
 func newHoisted() *hoisted {
-	return &hoisted{map[hclsyntax.Expression]hclsyntax.Expression{}, map[hclsyntax.Expression]*Flow{}}
+	return &hoisted{map[hclsyntax.Expression]hclsyntax.Expression{}, map[hclsyntax.Expression]*Flow{}, map[*hclsyntax.SplatExpr]partlyKnown{}}
 }
 
 // hoists reports whether an expression is one that the frame may evaluate many times, and at some cost.

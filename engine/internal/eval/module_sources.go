@@ -134,7 +134,7 @@ func (s *Scope) variableSource(declared *config.Variable, path []string) *result
 	case s.Parent != nil:
 		var given *Placed
 		if attr := s.Tree.Call.Attribute(declared.Name); attr != nil {
-			given = s.Call().Place(attr.Expr)
+			given = f.placeOnce(s.Call(), attr.Expr)
 		}
 		return f.variableSource(declared, given, nil, path, declared.Nullable)
 	case s.unit.Link.Component != "":
@@ -158,7 +158,7 @@ func (f *Frame) OutsideSource(declared *config.Variable, input config.Input, pat
 	if input.Attribute == nil {
 		return nil
 	}
-	return f.variableSource(declared, (&Frame{resolver: varFile{f.resolver}, followed: f.followed}).Place(input.Attribute.Expr), nil, path, declared.Nullable)
+	return f.variableSource(declared, f.placeOnce(NewFrame(varFile{f.resolver}), input.Attribute.Expr), nil, path, declared.Nullable)
 }
 
 // varFile is the user's, also beside a module that was downloaded, and need not be committed.
@@ -178,7 +178,7 @@ func (f *Frame) variableSource(declared *config.Variable, given *Placed, within,
 		if attr == nil {
 			return passed
 		}
-		given, within = f.Place(attr.Expr), nil
+		given, within = f.placeOnce(f, attr.Expr), nil
 		passed = chosen(given.Source(path), passed)
 	}
 	var optional []*result.Source

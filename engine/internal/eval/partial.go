@@ -65,7 +65,7 @@ func (k *Knowledge) operation(f *Frame, expr hcl.Expression) cty.Value {
 	case *hclsyntax.IndexExpr:
 		return k.index(k.value(f, e.Collection), k.value(f, e.Key))
 	case *hclsyntax.SplatExpr:
-		return k.splat(f, e)
+		return k.sharedSplat(f, e)
 	case *hclsyntax.AnonSymbolExpr:
 		return k.bound(f.bound[splatItem])
 	case *hclsyntax.ConditionalExpr:
@@ -174,6 +174,23 @@ func (k *Knowledge) index(collection, key cty.Value) cty.Value {
 		return v, certain || !operands[0].IsKnown() || known.Boxed(operands[0]) || !known.Exact(key)
 	})
 	return v
+}
+
+// sharedSplat works out a splat of a reference once for all the instances of a block.
+func (k *Knowledge) sharedSplat(f *Frame, e *hclsyntax.SplatExpr) cty.Value {
+	_, isReference := e.Source.(*hclsyntax.ScopeTraversalExpr)
+	if _, ok := f.hoists(e); !ok || !isReference || f.varies(e) {
+		return k.splat(f, e)
+	}
+	shared, done := f.hoisted.splats[e]
+	if !done {
+		before := k.doubts
+		shared.value = k.splat(f, e)
+		shared.doubts, k.doubts = k.doubts-before, before
+		f.hoisted.splats[e] = shared
+	}
+	k.doubts += shared.doubts
+	return shared.value
 }
 
 func (k *Knowledge) splat(f *Frame, e *hclsyntax.SplatExpr) cty.Value {

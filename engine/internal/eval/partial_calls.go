@@ -43,6 +43,9 @@ func (k *Knowledge) call(f *Frame, call *hclsyntax.FunctionCallExpr) cty.Value {
 
 // apply calls a function with arguments of which none is a choice. It is not ok if a null makes it fail.
 func (k *Knowledge) apply(f *Frame, name string, args []cty.Value) (v cty.Value, ok bool) {
+	if name == "element" && len(args) == 2 {
+		args = narrowed(args[0], args[1])
+	}
 	invoke := func(args []cty.Value) (cty.Value, error) {
 		v, diags := f.Evaluate(&hclsyntax.FunctionCallExpr{Name: name, Args: literals(args...)})
 		if diags.HasErrors() {
@@ -97,6 +100,16 @@ func mayFail(name string, args []cty.Value) bool {
 	default:
 		return true
 	}
+}
+
+// narrowed gives element a list of only the member that it wants, as a function looks through all of its arguments.
+func narrowed(list, position cty.Value) []cty.Value {
+	index, isIndex := operand{value: position}.integer()
+	if ty := list.Type(); !ty.IsTupleType() && !ty.IsListType() || list.IsMarked() || !Iterable(list) || list.LengthInt() < 2 ||
+		position.IsMarked() || !isIndex || index < 0 || !known.Exact(position) {
+		return []cty.Value{list, position}
+	}
+	return []cty.Value{cty.TupleVal([]cty.Value{list.Index(cty.NumberIntVal(int64(index % list.LengthInt())))}), cty.Zero}
 }
 
 func (k *Knowledge) lookup(collection, key cty.Value, otherwise []cty.Value) cty.Value {

@@ -16,6 +16,7 @@ import (
 type followed struct {
 	literals map[hcl.Expression]*members
 	loops    map[hcl.Expression]*loop
+	placed   map[hcl.Expression]*Placed
 	values   map[hcl.Expression]*evaluated
 }
 
@@ -49,6 +50,11 @@ func (f *Frame) evaluateOnce(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 		return &evaluated{v, diags}, Iterable(withoutMarks(v)) && withoutMarks(v).LengthInt() >= manyElements
 	})
 	return got.value, got.diags
+}
+
+// placeOnce is in.Place, for what gives a variable of this frame its value.
+func (f *Frame) placeOnce(in *Frame, expr hcl.Expression) *Placed {
+	return recall(f, &f.followed.placed, expr, func() (*Placed, bool) { return in.Place(expr), true })
 }
 
 // members are the elements of a list or an object that is written out.
@@ -139,81 +145,91 @@ func (f *Frame) possibleMembers(m *members, path []string) (parts []*result.Sour
 	return parts
 }
 
-// maxFollowed bounds the rounds of a loop that are followed one by one, where it is not known which makes an element.
+// maxFollowed bounds the rounds of a loop that are followed for each element that is asked about.
 const maxFollowed = 2_000
 
 // loop is the rounds of a for expression.
 type loop struct {
-	// rounds is one that stands for any, if there are too many or they are not known.
-	rounds []round
-	// byName has the round that makes each element, up to the first of which that is not known.
+	// made has the rounds that may make an element, and anyOne stands for them all.
+	made   []round
+	anyOne round
+	// byName has the round of each element, up to the first round of which that is not known.
 	byName map[string]round
-	// settled counts the rounds before that one.
-	settled int
+	// dropped is what decides that the other rounds make nothing.
+	dropped func() *result.Source
 }
 
 type round struct {
 	*Frame
-	kept bool
 	// choosers decide whether it makes an element, and which.
 	choosers []hclsyntax.Expression
 }
 
 func (f *Frame) loopOf(e *hclsyntax.ForExpr) (l *loop, large bool) {
 	collection := f.Place(e.CollExpr)
-	l = &loop{byName: map[string]round{}}
-	position, sure := 0, !e.Group
-	enter := func(key, value cty.Value, step string) {
+	choosers := slices.Clip(slices.DeleteFunc([]hclsyntax.Expression{e.CondExpr, e.KeyExpr}, func(e hclsyntax.Expression) bool { return e == nil }))
+	enter := func(key, value cty.Value, step string) round {
 		k, v := fixed(key, nil), fixed(value, nil)
 		v.source = func(inner []string) *result.Source { return collection.Source(into(step, inner)) }
 		if step == AnyStep {
 			k.source = v.source
 		}
-		r, kept, name := round{Frame: f.with(e.KeyVar, k).with(e.ValVar, v)}, "true", strconv.Itoa(position)
-		if e.CondExpr != nil {
-			kept, r.choosers = r.step(e.CondExpr), append(r.choosers, e.CondExpr)
-		}
-		if r.kept = kept != "false"; r.kept && e.KeyExpr != nil {
-			name, r.choosers = r.step(e.KeyExpr), append(r.choosers, e.KeyExpr)
-		}
-		if sure = sure && kept != AnyStep && name != AnyStep; sure {
-			l.settled++
-		}
-		if _, made := l.byName[name]; sure && r.kept && !made {
-			l.byName[name], position = r, position+1
-		}
-		l.rounds = append(l.rounds, r)
+		return round{f.with(e.KeyVar, k).with(e.ValVar, v), choosers}
 	}
+	var dropped []round
+	l = &loop{anyOne: enter(cty.DynamicVal, cty.DynamicVal, AnyStep), byName: map[string]round{}, dropped: func() *result.Source { return nil }}
 	all := withoutMarks(f.Value(e.CollExpr))
-	if Iterable(all) && (all.LengthInt() <= maxFollowed || len(f.bound) == 0) {
-		for key, value := range all.Elements() {
-			enter(key, value, elementStep(all, key))
+	if !Iterable(all) || all.LengthInt() > maxFollowed && len(f.bound) > 0 {
+		l.made = []round{l.anyOne}
+		return l, false
+	}
+	sure := !e.Group
+	for key, value := range all.Elements() {
+		r, kept, name := enter(key, value, elementStep(all, key)), "true", strconv.Itoa(len(l.made))
+		if e.CondExpr != nil {
+			kept = r.step(e.CondExpr)
 		}
+		if kept == "false" {
+			dropped = append(dropped, r)
+			continue
+		}
+		if e.KeyExpr != nil {
+			name = r.step(e.KeyExpr)
+		}
+		_, repeated := l.byName[name]
+		if sure = sure && kept != AnyStep && name != AnyStep && !repeated; sure {
+			l.byName[name] = r
+		}
+		l.made = append(l.made, r)
 	}
-	if !Iterable(all) || all.LengthInt() > maxFollowed {
-		l.rounds, l.settled, sure = nil, 0, false
-		enter(cty.DynamicVal, cty.DynamicVal, AnyStep)
+	l.dropped = func() *result.Source {
+		conditions := make([]*result.Source, len(dropped))
+		for i, r := range dropped {
+			conditions[i] = r.Source(e.CondExpr, nil)
+		}
+		source := Made(conditions...)
+		l.dropped = func() *result.Source { return source }
+		return source
 	}
-	return l, Iterable(all) && all.LengthInt() >= manyElements
+	return l, all.LengthInt() >= manyElements
 }
 
 func (f *Frame) loopSource(e *hclsyntax.ForExpr, path []string) *result.Source {
-	l, others := recall(f, &f.followed.loops, e, func() (*loop, bool) { return f.loopOf(e) }), 0
+	l := recall(f, &f.followed.loops, e, func() (*loop, bool) { return f.loopOf(e) })
+	possible := l.made
 	if len(path) > 0 && path[0] != AnyStep {
 		if r, made := l.byName[path[0]]; made {
 			return chosen(r.Source(e.ValExpr, path[1:]), r.madeOf(r.choosers...))
 		}
-		others = l.settled
+		if possible = l.made[len(l.byName):]; len(possible) > maxFollowed {
+			possible = []round{l.anyOne}
+		}
 	}
-	var parts []*result.Source
-	for i, r := range l.rounds {
-		switch {
-		case !r.kept:
-			parts = append(parts, r.madeOf(r.choosers...))
-		case i < others:
-		case e.Group:
-			parts = append(parts, r.madeOf(append(slices.Clip(r.choosers), e.ValExpr)...))
-		default:
+	parts := []*result.Source{l.dropped()}
+	for _, r := range possible {
+		if e.Group {
+			parts = append(parts, r.madeOf(append(r.choosers, e.ValExpr)...))
+		} else {
 			parts = append(parts, r.Source(e.ValExpr, tail(path)), r.madeOf(r.choosers...))
 		}
 	}
