@@ -38,16 +38,27 @@ type attempt struct {
 // callName names the module call of the batch's i-th job.
 func callName(i int) string { return "u" + strconv.Itoa(i) }
 
+// RoomyRefresh is the most resources for which a refresh trades memory for time.
+const RoomyRefresh = 10_000
+
 // tuning spares Terraform the quarter of its CPU time that it spends collecting a small heap. A large one is left alone.
 func (a *attempt) tuning() []string {
 	instances := 0
 	for _, job := range a.jobs {
 		instances += max(job.instances, len(job.State))
 	}
-	if instances > maxSharedInstances || process.Getenv(a.Runner.Env, "GOGC") != "" {
+	if instances > maxSharedInstances && (instances > RoomyRefresh || !a.onlyRefreshes()) || process.Getenv(a.Runner.Env, "GOGC") != "" {
 		return nil
 	}
 	return []string{"GOGC=400"}
+}
+
+// onlyRefreshes reports whether an audit can do without the plan, which costs twice as much as the refresh.
+// Outputs may configure the providers of later units, and only a plan hands them to the sink.
+func (a *attempt) onlyRefreshes() bool {
+	return a.Subjects.Audit && !slices.ContainsFunc(a.jobs, func(j *Job) bool {
+		return !j.configured() || j.StandIn || j.Waits != "" || j.Destroys() || len(j.widened) > 0 || len(j.Module.Outputs) > 0
+	})
 }
 
 // run leaves at least one job done, or changed to try again.
@@ -77,7 +88,7 @@ func (a *attempt) run(ctx context.Context) {
 	runner.DataDir = a.dir
 	runner.ExtraEnv = slices.Concat(a.tuning(), runner.ExtraEnv, a.root.env, []string{server.Env()})
 	file := filepath.Join(a.dir, "plan")
-	diags := runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: a.jobs[0].Destroys()})
+	diags := runner.Plan(ctx, terraform.PlanOptions{Out: file, Destroy: a.jobs[0].Destroys(), RefreshOnly: a.onlyRefreshes()})
 	if a.data.reportProblems() || !a.settle(diags) {
 		return
 	}

@@ -117,10 +117,6 @@ func (d Dir) Prepare(ctx context.Context, tree *config.Tree, inputs *config.Modu
 	return p, append(diags, d.InstallProviders(ctx, p, further...)...)
 }
 
-// roomyState is the most resources for which a refresh trades memory for time.
-// At its usual pace, Terraform's collector takes a quarter of the CPU.
-const roomyState = 10_000
-
 // PlanChanges plans a prepared root with its real providers. In an audit, it only refreshes.
 func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, source.Diagnostics) {
 	described := d.Describe(p)
@@ -135,7 +131,7 @@ func (d Dir) PlanChanges(ctx context.Context, p Prepared) (*result.Deployment, s
 		return nil, diags
 	}
 	defer server.Close()
-	if d.target.Audit && p.State.Managed <= roomyState && process.Getenv(runner.Env, "GOGC") == "" {
+	if d.target.Audit && p.State.Managed <= batch.RoomyRefresh && process.Getenv(runner.Env, "GOGC") == "" {
 		runner.ExtraEnv = append(slices.Clip(runner.ExtraEnv), "GOGC=400")
 	}
 
