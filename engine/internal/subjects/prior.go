@@ -37,7 +37,7 @@ func (b *builder) readBack(i *instance, types map[string]bool) (names []string) 
 	wrote, whole := b.written(i), planned{i.change.After, i.change.Unknown, i.change.AfterSensitive, nil}
 	for key, value := range rawjson.Members(i.After) {
 		name := string(key)
-		if (len(rawjson.List(value)) > 0 || types[i.Type+"_"+name]) && bytes.Equal(value, rawjson.Get(i.Before, name)) && wrote.field(name, whole).absent() {
+		if (rawjson.IsArray(value) && string(value) != "[]" || types[i.Type+"_"+name]) && bytes.Equal(value, rawjson.Get(i.Before, name)) && wrote.field(name, whole).absent() {
 			names = append(names, name)
 		}
 	}
