@@ -63,6 +63,10 @@ var (
 func (d Diagnostic) tidy() Diagnostic {
 	summary, rest, _ := strings.Cut(strings.TrimSpace(colour.ReplaceAllString(d.Summary, "")), "\n")
 	d.Summary, d.Detail = summary, strings.TrimSpace(rest+"\n"+d.Detail)
+	// A provider with no block of its own has this for its file.
+	if d.Range != nil && d.Range.Filename == "<empty>" {
+		d.Range = nil
+	}
 	if match := callSite.FindStringSubmatch(d.Detail); match != nil && d.Range == nil {
 		d.Range = lineRange(match[1], match[2])
 	}

@@ -39,7 +39,9 @@ func (s *Selection) addBase(ctx context.Context, r Request, base *checkout, path
 			paths = append(paths, r.Name(given))
 		}
 	}
-	before := discover.New(discover.Options{WorkDir: base.workDir, Repository: base.top, Excluded: r.excluded(base.settings)})
+	before := discover.New(discover.Options{
+		WorkDir: base.workDir, Repository: base.top, Excluded: r.excluded(base.settings), VarFiles: varFilesIn(base.settings), Env: r.Env,
+	})
 	former, _ := before.Find(quietly(ctx), paths)
 	modules, formerModules := s.tree.Modules(targets), before.Modules(former)
 	var gone []presence

@@ -22,7 +22,22 @@ import (
 func newTree(ctx context.Context, r Request) *discover.Tree {
 	return discover.New(discover.Options{
 		WorkDir: r.Dir, Repository: r.Top(), Ignored: ignored(ctx, r.Repo), Excluded: r.excluded(&r.Settings), Variables: r.Flags.Variables, Env: r.Env,
+		VarFiles: varFilesIn(&r.Settings),
 	})
+}
+
+// varFilesIn lists a target's var files, once for each deployment.
+func varFilesIn(s *settings.Settings) func(dir string) [][]string {
+	return func(dir string) (lists [][]string) {
+		own := s.For(dir)
+		for _, name := range own.Names() {
+			lists = append(lists, own.In(name).VarFiles)
+		}
+		if lists == nil {
+			lists = append(lists, own.VarFiles)
+		}
+		return lists
+	}
 }
 
 // excluded tells the directories that hold no target: those that the settings

@@ -64,8 +64,23 @@ func (m *merged) inputs() Inputs {
 	return all
 }
 
-// entries looks into a call of merge, which would make all unknown for one unknown argument.
+type entriesKey struct {
+	expr hclsyntax.Expression
+	own  bool
+}
+
+// entries are those of a map. They are remembered, since locals that merge one another can lead to one in very many ways.
 func (s *scope) entries(expr hclsyntax.Expression, own bool) Inputs {
+	all, done := s.entered[entriesKey{expr, own}]
+	if !done {
+		all = s.findEntries(expr, own)
+		s.entered[entriesKey{expr, own}] = all
+	}
+	return all
+}
+
+// findEntries looks into a call of merge, which would make all unknown for one unknown argument.
+func (s *scope) findEntries(expr hclsyntax.Expression, own bool) Inputs {
 	v := s.value(expr)
 	if target := s.follow(expr, own); target.Expr != nil && !s.diags.HasErrors() { // after a cycle, following would not end
 		return target.in.entries(target.Expr, target.own)

@@ -37,6 +37,7 @@ type scope struct {
 	locals    map[string]*hclsyntax.Attribute
 	functions map[string]function.Function
 	known     map[hclsyntax.Expression]cty.Value
+	entered   map[entriesKey]Inputs
 	// references is set when it is first needed.
 	references [][]string
 }
@@ -69,7 +70,7 @@ func (m *merged) open(path string, at hcl.Range) *scope {
 	}
 	s := &scope{
 		merged: m, file: file, body: file.Body.(*hclsyntax.Body), path: path,
-		locals: map[string]*hclsyntax.Attribute{}, known: map[hclsyntax.Expression]cty.Value{},
+		locals: map[string]*hclsyntax.Attribute{}, known: map[hclsyntax.Expression]cty.Value{}, entered: map[entriesKey]Inputs{},
 	}
 	for _, block := range blocksOf(s.body, "locals") {
 		maps.Copy(s.locals, block.Body.Attributes)

@@ -2,6 +2,7 @@ package terragrunt_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -146,9 +147,22 @@ inputs = { a = local.a, kept = upper("a"), id = get_aws_account_id(), net = depe
 	}
 }
 
+func TestLocalsThatMergeOneAnotherAreFollowedOnce(t *testing.T) {
+	text := "-- terragrunt.hcl --\ninputs = local.l60\nlocals {\nl0 = { a = 1 }\n"
+	for i := range 60 {
+		text += fmt.Sprintf("l%d = merge(local.l%d, local.l%[2]d)\n", i+1, i)
+	}
+	dir := testenv.Dir(t, text+"}")
+	unit, diags := terragrunt.Reader{Loader: &config.Loader{WorkDir: dir}}.Read(dir, terragrunt.Host{})
+	if at := unit.Inputs.Named["a"].At(); diags.HasErrors() || at.Start.Line != 3 {
+		t.Errorf("a is written at %v: %v", at, diags)
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	for files, want := range map[string]string{
 		"locals {\na = local.b\nb = local.a\n}":                                                  "Value refers to itself",
+		"locals {\na = local.b\nb = local.a\n}\ninputs = local.a":                                "Value refers to itself",
 		`inputs = read_terragrunt_config("terragrunt.hcl").inputs`:                               "reads itself",
 		`include { path = "terragrunt.hcl" }`:                                                    "Include is nested",
 		`include { path = "../../root.hcl" }`:                                                    "outside the repository",

@@ -5,11 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/internal/source"
 	"github.com/stackgate/stackgate/engine/internal/state"
@@ -96,8 +99,12 @@ func (d Dir) connect(ctx context.Context, tree *config.Tree, at result.Position)
 		diags.Add(result.Warningf(at, "Local state was not read",
 			"The plan is against this backend, but %s lies beside it. Move it there with terraform init -migrate-state, or remove it.", stateFile))
 	}
+	entries, problems := d.backendConfig()
+	if !diags.Add(problems...) {
+		return diags
+	}
 	restore := d.hideLocalStates()
-	if !diags.Add(d.explainBackend(tree, runner.Init(ctx, terraform.InitOptions{BackendConfig: d.backendConfig()}), at)...) {
+	if !diags.Add(d.explainBackend(tree, runner.Init(ctx, terraform.InitOptions{BackendConfig: entries}), at)...) {
 		return diags
 	}
 	if isHosted(tree.Backend) {
@@ -124,24 +131,34 @@ func (d Dir) hideLocalStates() (restore func() error) {
 	}
 }
 
-// backendConfig makes the files absolute, and records the credentials among the values.
-func (d Dir) backendConfig() []string {
-	entries := slices.Clone(d.target.BackendConfig)
-	for i, entry := range entries {
-		name, value, isValue := strings.Cut(entry, "=")
-		if isValue && result.CredentialName(name) {
-			d.target.Secrets.Add(value)
-		}
-		if !isValue {
-			entries[i] = d.target.Path(entry)
-			inputs, _ := d.Loader.ReadInputs(entries[i], true) // Terraform reports what is wrong with it
-			for _, input := range inputs {
-				given, _ := input.Attribute.Expr.Value(nil)
-				values.CollectSecrets(d.target.Secrets, input.Name, given)
-			}
-		}
+// backendConfig makes the files absolute and plain UTF-8, and records the credentials among the values.
+func (d Dir) backendConfig() (entries []string, diags source.Diagnostics) {
+	record := func(name string, v cty.Value) {
+		values.CollectSecrets(d.target.Secrets, name, values.Marked(v, backendSecrets[name], false))
 	}
-	return entries
+	for i, entry := range d.target.BackendConfig {
+		if name, value, isValue := strings.Cut(entry, "="); isValue {
+			record(name, cty.StringVal(value))
+			entries = append(entries, entry)
+			continue
+		}
+		path := d.target.Path(entry)
+		// Terraform would take a file whose lines end in CR for one comment, and plan against another state.
+		file, problems := hclfile.Parse(path, d.Loader.Name(path))
+		if !diags.Add(hclfile.Diagnostics(problems)...) {
+			continue
+		}
+		for name, attribute := range config.NewBlock(&hcl.Block{Body: file.Body}).Attributes() {
+			given, _ := attribute.Expr.Value(nil) // Terraform reports what is wrong with it
+			record(name, given)
+		}
+		if info, err := os.Stat(path); err == nil && info.Size() != int64(len(file.Bytes)) {
+			path = filepath.Join(d.Runner.TempDir, fmt.Sprint(i, "-", filepath.Base(path)))
+			diags.Add(d.Failure("Cannot make a working copy", os.WriteFile(path, file.Bytes, 0o600))...)
+		}
+		entries = append(entries, path)
+	}
+	return entries, diags
 }
 
 // explainBackend is Explain for a command whose errors with no place are about the backend.

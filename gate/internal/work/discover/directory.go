@@ -20,6 +20,8 @@ type directory struct {
 	*config.Outline
 	// callees holds the real paths of its Calls, and then its wraps.
 	callees []string
+	// chosen is set once callees also has the modules that the settings and the units' inputs choose.
+	chosen bool
 	// units are the Terragrunt unit in it and those of its stack, and wraps their modules and templates.
 	units []*unit
 	wraps []string
@@ -92,6 +94,35 @@ func (t *Tree) load(path string) *directory {
 	}
 	t.loadUnits(loader, path, d)
 	return d
+}
+
+// callees adds, to what a directory's files call, the computed sources as its deployments or its units give them.
+func (t *Tree) callees(path string) []string {
+	d := t.dir(path)
+	if d.chosen {
+		return d.callees
+	}
+	d.chosen = true
+	choose := func(module string, inputs []config.Input, varFiles []string) {
+		for _, file := range varFiles {
+			read, _ := t.loader.ReadInputs(fspath.Abs(path, file), true) // planning reports what is wrong with it
+			inputs = append(slices.Clip(inputs), read...)
+		}
+		for _, call := range t.loader.ComputedCalls(module, inputs) {
+			d.callees = append(d.callees, realPath(call))
+		}
+	}
+	for _, u := range d.units {
+		if u.module != "" && t.dir(u.module).Opaque {
+			choose(u.module, u.inputs, u.varFiles)
+		}
+	}
+	if d.Opaque && d.Module && d.units == nil && t.options.VarFiles != nil {
+		for _, varFiles := range t.options.VarFiles(t.loader.Name(path)) {
+			choose(path, nil, varFiles)
+		}
+	}
+	return d.callees
 }
 
 // testHelpers returns the modules that exist for terraform test to run.

@@ -34,6 +34,8 @@ type Options struct {
 	Ignored func(path string) bool
 	// Excluded, if set, reports whether the settings exclude a directory, by its name.
 	Excluded func(dir string) bool
+	// VarFiles, if set, gives the var files of each deployment of the target with a name. They may choose its modules.
+	VarFiles func(dir string) [][]string
 	// Variables and Env are the run's own. What they give a variable may be part of a path.
 	Variables []engine.Variable
 	Env       []string
@@ -196,7 +198,7 @@ func (t *Tree) withoutOthersModules(ctx context.Context, roots, candidates []str
 func (t *Tree) calledBy(dirs []string) map[string]string {
 	called := map[string]string{}
 	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
-		for _, callee := range t.dir(queue[0]).callees {
+		for _, callee := range t.callees(queue[0]) {
 			if callee != queue[0] && called[callee] == "" {
 				called[callee] = queue[0]
 				queue = append(queue, callee)
