@@ -540,3 +540,24 @@ func TestTheDiffAndTheResultGiveWhatFixWrites(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixFindsOneEntryOfALargeMap(t *testing.T) {
+	t.Parallel()
+	var entries strings.Builder
+	for _, name := range strings.Split("abcdefghijklmnopqrst", "") {
+		entries.WriteString("    " + name + " = { length = 20, used = true }\n")
+	}
+	fixes(t, Options{Preview: true}, longPolicy+`-- main.tf --
+locals {
+  all = {
+`+entries.String()+`-    short = { length = 8, used = true }
++    short = { length = 16, used = true }
+    spare = { length = 8, used = false }
+  }
+}
+resource "random_string" "s" {
+  for_each = merge({ for name, s in local.all : name => s if s.used }, { other = { length = 20 } })
+  length   = each.value.length
+}
+`, result.Pass)
+}

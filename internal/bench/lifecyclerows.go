@@ -43,10 +43,13 @@ func auditRow(b *bench) []line {
 	theirs := b.median(func() cost {
 		return b.terraform("state/root", "plan", "-refresh-only", "-input=false", "-lock=false", "-no-color")
 	})
+	b.write("outputs", inputs.Stateful(managed))
+	b.write("outputs", inputs.Tree{"stack/app/outputs.tf": `output "first" { value = terraform_data.r0[0].id }`})
 	const baseline = "`terraform plan -refresh-only`"
 	return []line{
 		{"An audit of a root with 5,000 resources", baseline, audit("state/root"), theirs, []ratio{cpuRatio}},
 		{"An audit of a stack with 5,000 resources", baseline, audit("--state", "state/state", "state/stack"), theirs, []ratio{cpuRatio}},
+		{"The same, where the component has an output", baseline, audit("--state", "outputs/state", "outputs/stack"), theirs, []ratio{cpuRatio}},
 	}
 }
 

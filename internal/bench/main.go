@@ -30,6 +30,7 @@ var rows = []row{
 	{"state", stateRow}, {"targets", targetsRow}, {"memory", memoryRow}, {"roots", rootsRow}, {"first", firstRow},
 	{"hcl", hclRow}, {"companions", companionsRow},
 	{"terragrunt", terragruntRow}, {"base", baseRow}, {"deployments", deploymentsRow}, {"waivers", waiversRow}, {"audit", auditRow}, {"approved", approvedRow},
+	{"fixes", fixesRow},
 }
 
 type options struct {
