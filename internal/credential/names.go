@@ -22,7 +22,7 @@ var (
 	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	suffixes  = `(_(wo|pem|base64|b64|value|[0-9]+))?$`
 	strongKey = regexp.MustCompile(`(^|_)(password|passwd|passphrase|(db|database|mysql|pg|admin|root|user|smtp)_?(pass|pwd)|pgpassword|psk|` +
-		`client_secret|secret_access_key|api_?key|auth_token|(pre_?)?shared_(key|secret)|secret_(string|binary|data)|private_key)` + suffixes)
+		`client_secret|raw_key|key_raw|key_material|rsa_encrypted_key|secret_access_key|api_?key|auth_token|(pre_?)?shared_(key|secret)|secret_(string|binary|data)|private_key)` + suffixes)
 	weakKey = regexp.MustCompile(`(^|_)(secret|token|jwt|credentials?|(secret|access|account|auth|license|master|signing|encryption|app|client|subscription)_?key|secret_key_base)` + suffixes)
 	// otherKey matches the names that end like those, and hold none.
 	otherKey = regexp.MustCompile(`(^|_)(existing_|(creation|request|idempotency|next|page|continuation|validation|verification|lock|change|uniqueness)_token$|` +
@@ -67,7 +67,7 @@ func learnStrength(name string) strength {
 
 var (
 	// reference matches what says where a credential is, or stands in its place in a template.
-	reference = regexp.MustCompile(`^(arn:|/|\./|\.\./|~/|\$[A-Za-z_]\w*$|\$[({]|\{\{|<.*>$|%\w+%$|#\{|` + "`" + `|@Microsoft\.|projects/|alias/|secretref:|[a-z0-9+]+://|(vault|ssm|kms|file|env|ref\+\w+):|ENC\[)|` +
+	reference = regexp.MustCompile(`^(arn:|/|\./|\.\./|~/|(\$[A-Za-z_]\w*)+$|\$\d$|\$env:|\$\$?\.|\$[({]|\{\{|<.*>$|%\w+%$|#\{|` + "`" + `|@Microsoft\.|projects/|alias/|secretref:|[a-z0-9+]+://|(vault|ssm|kms|file|env|ref\+\w+):|ENC\[)|` +
 		`\$\{|\.(pem|key|json|txt|p12|pfx|crt|ya?ml)$`)
 	setting = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|none|null|nil|auto|enabled?|disabled?|required|optional|default|n/?a|[01]|[*x.-]+)$`)
 	// identifier matches words that are joined as in the name of an object.

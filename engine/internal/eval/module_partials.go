@@ -32,10 +32,17 @@ func (s *Scope) Partial(k *Knowledge, r ref.Ref) (cty.Value, bool) {
 			return k.Declared(s.Frame(), s.Tree.Locals[r.Name].Expr)
 		case r.Kind == ref.Module && s.Tree.Children[r.Name] != nil:
 			output := outputName(s.Tree.Calls[r.Name], r)
+			if call := s.Tree.Calls[r.Name]; call != nil && s.widened("module."+r.Name) {
+				key := address.StringKey("*")
+				if counted(call.Block) {
+					key = address.IntKey(0)
+				}
+				return s.anyNumber(k, call.Block, s.child(r.Name, key).partialOutputs(k, output))
+			}
 			return s.eachInstance(r.Name, func(child *Scope) cty.Value { return child.partialOutputs(k, output) })
 		case resource != nil && r.Kind != ref.Ephemeral && !s.unit.Destroy:
-			if changes := s.instances[name]; len(changes) == 1 && changes[0].Path.Last().Key.IsUnknown() {
-				return s.partialPlaceholder(k, resource, changes[0])
+			if changes := s.instances[name]; len(changes) == 1 && s.widened(name) {
+				return s.anyNumber(k, resource.Block, s.partialInstance(k, resource, changes[0]))
 			}
 			return s.resource(name, resource.Block, func(c *planjson.Change) cty.Value { return s.partialInstance(k, resource, c) })
 		default:
@@ -119,23 +126,26 @@ func (s *Scope) anyInstance(k *Knowledge, name string, block *config.Block) cty.
 	})
 }
 
-// partialPlaceholder is the instances of a block whose count or for_each is unknown: any number of its placeholder.
-func (s *Scope) partialPlaceholder(k *Knowledge, resource *config.Resource, c *planjson.Change) cty.Value {
-	meta, kind := resource.Attribute("count"), result.List
+// anyNumber is the instances of a block whose count or for_each is unknown, given the placeholder that stands for all.
+func (s *Scope) anyNumber(k *Knowledge, block *config.Block, placeholder cty.Value) cty.Value {
+	meta, kind := block.Attribute("count"), result.List
 	if meta == nil {
-		meta, kind = resource.Attribute("for_each"), result.Map
+		meta, kind = block.Attribute("for_each"), result.Map
 	}
 	if meta == nil {
 		return cty.NilVal
 	}
 	number := k.Unknown(waiting(cty.DynamicVal, s.Frame().Trace(meta.Expr)))
-	item := known.Item{Key: number, Value: s.partialInstance(k, resource, c), Repeats: true}
+	item := known.Item{Key: number, Value: placeholder, Repeats: true}
 	return k.Collection([]known.Item{item}, result.Partial{Kind: kind, WaitsFor: k.Partial(number).WaitsFor})
 }
 
 // partialInstance fills in the attributes that the plan calls unknown.
 func (s *Scope) partialInstance(k *Knowledge, resource *config.Resource, c *planjson.Change) cty.Value {
 	key := c.Path.Last().Key
+	if s.widened(resource.Address()) && repeated(resource.Block) {
+		key = address.UnknownKey()
+	}
 	at := address.Join(s.unit.Link.Component, s.prefix()+resource.Address()+key.String())
 	v, marks := c.Value().Unmark()
 	if !Iterable(v) {

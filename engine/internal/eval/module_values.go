@@ -57,6 +57,7 @@ func (s *Scope) Functions(expr hcl.Expression) map[string]function.Function {
 	u := s.unit
 	if u.functions == nil {
 		u.functions = funcs.Table(u.Functions)
+		u.doubtFiles()
 		for module := range u.Tree.All() {
 			for _, name := range config.ProviderFunctions(slices.DeleteFunc(slices.Clone(module.Files), isNative)) {
 				u.functions[name] = Unknowable

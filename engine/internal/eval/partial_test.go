@@ -64,6 +64,7 @@ locals {
 }
 module "m" {
   source = "./m"
+  rules  = [for x in var.unset : { name = "r${x}", port = x ? "443" : null }]
   given  = { name = "given-${aws_x.a.id}" }
 }
 resource "t" "subject" {
@@ -72,6 +73,8 @@ resource "t" "subject" {
 }
 -- m/main.tf --
 variable "given" { type = object({ name = string, size = optional(number, 3) }) }
+variable "rules" { type = list(object({ name = string, port = optional(number, 80), proto = optional(string, "tcp") })) }
+output "rules" { value = var.rules }
 output "text" { value = "${var.given.name}/${var.given.size}" }
 -- json.tftpl --
 [%{ for i, arn in arns }"${arn}",%{ endfor }
@@ -110,6 +113,9 @@ func TestKnownParts(t *testing.T) {
 		`replace(jsonencode({ a = true, b = var.unset }), "true", "x")`:                         "`+`",
 		`try(replace("https://x${aws_x.a.id}", "https://", ""), null)`:                          "`x*`",
 		`try((var.unset ? null : { a = local.arn }).a, "none")`:                                 "(`arn:+` | \"none\")",
+		`"x${try(file("../outside"), "none")}${aws_x.a.id}"`:                                    "`x*+`",
+		`"x${try(file("missing"), "none")}${aws_x.a.id}"`:                                       "`xnone+`",
+		`jsonencode(module.m.rules)`:                                                            "json [{name=`r*` port=(443 | 80) proto=\"tcp\"}...]",
 		`element(["a", "b"], var.unset)`:                                                        `("a" | "b")`,
 		`jsonencode([for i, zone in slice(var.unset, 0, 2) : cidrsubnet("10.0.0.0/16", 8, i)])`: `json ["10.0.0.0/24" "10.0.1.0/24"]`,
 		`jsonencode([for k, v in toset([local.arn]) : k])`:                                      "json [?]",

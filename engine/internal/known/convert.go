@@ -37,16 +37,75 @@ func (h *Holes) Each(operands []cty.Value, operate func([]cty.Value) (v cty.Valu
 	return each(operands)
 }
 
-// Convert applies a conversion that knows nothing of boxes.
-func (h *Holes) Convert(v cty.Value, conversion func(cty.Value) (cty.Value, error)) cty.Value {
+// conversion gives a value a type, and its optional attributes their defaults. It knows nothing of boxes.
+type conversion = func(cty.Value) (cty.Value, error)
+
+// Convert applies a conversion. What is in a box is converted in the place of that.
+func (h *Holes) Convert(v cty.Value, to conversion) cty.Value {
 	converted, _ := h.Each([]cty.Value{v}, func(operands []cty.Value) (cty.Value, bool) {
-		converted, err := conversion(unboxed(operands[0]))
+		original := operands[0]
+		converted, err := to(unboxed(original))
 		if err != nil {
-			return h.Unknown(operands...), true
+			return h.Unknown(original), true
 		}
-		return h.rebox(converted, operands[0]), true
+		switch ty := converted.Type(); {
+		case !hasBox(original):
+			return converted, true
+		case ty.IsSetType() || Boxed(original) && ty.IsCollectionType():
+			return h.convertMembers(h.Partial(original), ty, to), true
+		case !converted.IsKnown() || converted.IsNull():
+			return h.Value(conform(h.Partial(original), ty)), true
+		}
+		return mapElements(converted, func(key, element cty.Value) cty.Value {
+			if was, diags := hcl.Index(original, key, nil); !diags.HasErrors() && hasBox(was) {
+				return h.Convert(was, atKey(unboxed(original), key, to))
+			}
+			return element
+		}), true
 	})
 	return converted
+}
+
+// atKey is what the conversion of a collection does to one element.
+func atKey(collection, key cty.Value, to conversion) conversion {
+	return func(v cty.Value) (cty.Value, error) {
+		whole, err := to(mapElements(collection, func(at, element cty.Value) cty.Value {
+			if at.RawEquals(key) {
+				return v
+			}
+			return element
+		}))
+		if err != nil {
+			return cty.DynamicVal, err
+		}
+		if element, diags := hcl.Index(whole, key, nil); !diags.HasErrors() {
+			return element, nil
+		}
+		return cty.DynamicVal, nil
+	}
+}
+
+// convertMembers converts each member as the only one of its collection.
+func (h *Holes) convertMembers(p *result.Partial, ty cty.Type, to conversion) cty.Value {
+	if p.Kind != result.List && p.Kind != result.Map || len(p.Members) > maxCompared {
+		return h.Value(conform(p, ty))
+	}
+	alone := func(v cty.Value) (cty.Value, error) {
+		collection := cty.TupleVal([]cty.Value{v})
+		if p.Kind == result.Map {
+			collection = cty.ObjectVal(map[string]cty.Value{"only": v})
+		}
+		whole, err := to(collection)
+		if whole, marks := whole.Unmark(); err == nil && whole.IsKnown() {
+			return whole.AsValueSlice()[0].WithMarks(marks), nil
+		}
+		return cty.DynamicVal, err
+	}
+	converted := withValues(p, func(m result.Member) *result.Partial { return h.Partial(h.Convert(h.Value(m.Value), alone)) })
+	if ty.IsSetType() {
+		converted = asSet(h, []*result.Partial{converted})
+	}
+	return h.Value(converted)
 }
 
 func hasBox(v cty.Value) bool {
@@ -84,25 +143,6 @@ func mapElements(v cty.Value, change func(key, element cty.Value) cty.Value) cty
 	return cty.TupleVal(list).WithMarks(marks)
 }
 
-// rebox puts the boxes of a value back into its conversion.
-func (h *Holes) rebox(converted, original cty.Value) cty.Value {
-	switch {
-	case !hasBox(original):
-		return converted
-	case Boxed(original) || converted.Type().IsSetType() || !converted.IsKnown() || converted.IsNull():
-		return h.Value(conform(h.Partial(original), converted.Type()))
-	}
-	return mapElements(converted, func(key, element cty.Value) cty.Value {
-		if was, diags := hcl.Index(original, key, nil); !diags.HasErrors() {
-			if Boxed(was) && converted.Type().IsObjectType() && slices.ContainsFunc(h.Partial(was).Options, isNull) {
-				return h.Unknown(was) // an optional attribute's default takes the place of a null
-			}
-			return h.rebox(element, was)
-		}
-		return element
-	})
-}
-
 // conform converts a value to a type, where whatever fills in an object's
 // missing attributes is not known. cty.NilType is a type that is not known either.
 func conform(p *result.Partial, ty cty.Type) *result.Partial {
@@ -123,7 +163,7 @@ func conform(p *result.Partial, ty cty.Type) *result.Partial {
 			conformed := withValues(p, func(m result.Member) *result.Partial { return conform(m.Value, ty.ElementType()) })
 			if ty.IsSetType() {
 				conformed = distinct(conformed)
-				conformed.Unordered = true
+				conformed.Unordered, conformed.WaitsFor = true, waitsOf(conformed)
 			}
 			return conformed
 		case ty.IsObjectType() && p.Kind == result.Map:

@@ -80,8 +80,9 @@ func (h *Holes) Call(name string, args []cty.Value, real func([]cty.Value) (cty.
 		return h.length(args[0])
 	}
 	if f := functions[name]; f != nil && len(args) > 0 {
-		if p := f(h, valuesOf(h.Partial(cty.TupleVal(args)).Members)); p != nil {
-			return h.Value(p)
+		given := h.Partial(cty.TupleVal(args))
+		if p := f(h, valuesOf(given.Members)); p != nil {
+			return h.Value(h.made(p, given))
 		}
 	}
 	return h.Unknown(args...)
@@ -137,7 +138,7 @@ func unified(p *result.Partial) *result.Partial {
 
 func asSet(_ *Holes, args []*result.Partial) *result.Partial {
 	list := distinct(unified(concat(args...)))
-	list.Unordered = true
+	list.Unordered, list.WaitsFor = true, waitsOf(list)
 	return list
 }
 

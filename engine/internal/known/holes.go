@@ -26,6 +26,9 @@ type Holes struct {
 	// Secrets, if set, receives the secret strings that become parts of a Partial.
 	Secrets *result.Secrets
 
+	// hidden holds the secrets that have been met.
+	hidden map[string]bool
+
 	list    []*result.Hole
 	numbers map[*result.Hole]int
 	// escaped gives the hole whose text, escaped for JSON, is another's. encoded gives the value whose JSON it is.
@@ -134,7 +137,7 @@ func (h *Holes) Value(p *result.Partial) cty.Value {
 	case p.Kind == result.Anything:
 		return Waiting(cty.DynamicVal, p.WaitsFor...)
 	case p.Kind == result.Primitive:
-		return planjson.Value(p.Value, nil, nil)
+		return values.Marked(planjson.Value(p.Value, nil, nil), h.secretsIn(p) > 0, false) // so that what cty makes of it is a secret too
 	case p.Kind == result.Text:
 		return cty.StringVal(h.marked(p.Pieces))
 	case !isPlain(p) || p.Unordered && len(p.Members) > 0:
@@ -203,25 +206,6 @@ func (h *Holes) partial(v cty.Value, waits []string, secret bool) *result.Partia
 		p.Kind = result.Map
 	} else if v.Type().IsSetType() && !p.Unordered {
 		set(&h.sets, p, v)
-	}
-	return p
-}
-
-// hide records the known text of a secret value, which the plan does not hold.
-func (h *Holes) hide(p *result.Partial, secret bool) *result.Partial {
-	if !secret || h.Secrets == nil {
-		return p
-	}
-	if p.Kind == result.Primitive && !slices.Contains([]string{"null", "true", "false"}, string(p.Value)) || p.Kind == result.Text {
-		for _, piece := range piecesOf(p) {
-			h.Secrets.Add(piece.Text)
-		}
-	}
-	for _, inner := range append(valuesOf(p.Members), p.Options...) {
-		h.hide(inner, true)
-	}
-	if p.Document != nil {
-		h.hide(p.Document, true)
 	}
 	return p
 }

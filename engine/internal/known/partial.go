@@ -194,9 +194,11 @@ func OneOf(chooser *result.Partial, options ...*result.Partial) *result.Partial 
 		return Anything(chooser)
 	case 1:
 		return choice.Options[0]
-	default:
-		return choice
 	}
+	if len(choice.WaitsFor) == 0 {
+		choice.WaitsFor = waitsOf(choice)
+	}
+	return choice
 }
 
 // chooser stands for whatever decides a choice, or the order and number of members.

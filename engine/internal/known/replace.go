@@ -118,9 +118,6 @@ func (h *Holes) replaceInStrings(document *result.Partial, old string, with *res
 		if _, isString := stringOf(p); isString || p.Kind == result.Text {
 			return h.replace(p, old, with)
 		}
-		if p.Kind == result.Anything {
-			return Anything(p, with)
-		}
 		changed := withValues(p, func(m result.Member) *result.Partial { return h.replaceInStrings(m.Value, old, with) })
 		for i, m := range changed.Members {
 			if m.Key == nil {

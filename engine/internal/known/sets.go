@@ -21,7 +21,9 @@ func asString(p *result.Partial) *result.Partial {
 func stringsOf(p *result.Partial) *result.Partial {
 	list := withValues(asList(p), func(m result.Member) *result.Partial { return asString(orDefault(m.Value, "")) })
 	for i, m := range asList(p).Members {
-		list.Members[i].Repeats = m.Repeats || isNull(m.Value) || slices.ContainsFunc(m.Value.Options, isNull)
+		if isNull(m.Value) || slices.ContainsFunc(m.Value.Options, isNull) {
+			list.Members[i].Repeats, list.WaitsFor = true, waitsOf(chooser(list), m.Value)
+		}
 	}
 	return list
 }
@@ -34,6 +36,7 @@ func sorted(list *result.Partial, backwards bool) *result.Partial {
 		_, isString := stringOf(m.Value)
 		return m.Repeats || !isString
 	}); ordered.Unordered {
+		ordered.WaitsFor = waitsOf(list)
 		return &ordered
 	}
 	slices.SortFunc(ordered.Members, func(a, b result.Member) int {
