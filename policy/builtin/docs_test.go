@@ -54,9 +54,11 @@ Google Cloud always encrypts what it stores.
   policies and permissions boundaries are not weighed.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
 - **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
-  ´ec2:RunInstances´ in another pass, and so does a chain of roles. A firewall rule is reported although one of higher priority denies the same.
+  ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. A firewall rule is reported although one of higher priority denies the same.
 - **Near misses.** A public range smaller than a ´/8´ passes, as does a database on an unusual port, or ´iam:PassRole´ on
   ´role/app-*´ when one of those roles is an administrator.
+- **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, builds that a pull
+  request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
 - **Helm charts.** The rules read a release's values and address, and not the chart's templates.

@@ -69,13 +69,12 @@ var kinds = []kind{
 			`^aws_vpc_security_group_egress_rule `:              "It is for outbound traffic.",
 			`^aws_route53_cidr_location |remote_network_config`: "The ranges route traffic, and admit nobody.",
 			`^aws_(sagemaker_workforce|workspacesweb_\w+) `:     "It is a sign-in page, which is open by default.",
-			`^azurerm_batch_pool `:                              "Batch gives each node a port of its own, and an account that expires.",
 			`^google_compute_\w*security_policy`:                "Cloud Armor stands before sites that are meant for the public.",
 		},
 	},
 	{
 		name: "No sign-in", rules: "aws_sign_in_required aws_lambda_url_authenticated azure_sign_in_required azure_aks_rbac azure_linux_vm_no_password " +
-			"google_sign_in_required google_redis_auth google_gke_no_legacy_abac helm_release_sign_in",
+			"google_sign_in_required google_redis_auth google_gke_no_legacy_abac helm_release_sign_in kubernetes_sign_in_required",
 		arguments: `^aws\S* (\S*\.)?(allow_unauthenticated_identities|unauthenticated|anonymous_auth_enabled|no_password_required|authentication_mode\.type)$` +
 			`|^aws\S* (authorization|authorization_type)$|^azurerm\S* (\S*\.)?(authentication_enabled|anonymous_connections_enabled|disable_password_authentication)$` +
 			`|^google\S* (auth_enabled|authorization_mode|invoker_iam_disabled)$`,

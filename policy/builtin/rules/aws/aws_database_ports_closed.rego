@@ -1,6 +1,8 @@
 # METADATA
 # title: Security groups keep databases from the internet
-# description: A database or cache that the internet can reach is one weak password away from a breach.
+# description: >-
+#   A database or cache that the internet can reach is one weak password away from a breach. A public load balancer
+#   that forwards such a port is a warning.
 # custom:
 #   severity: critical
 #   aliases: [CKV_AWS_277, AWS-0107, AVD-AWS-0107, aws-ec2-no-public-ingress-sgr]
@@ -33,4 +35,12 @@ deny contains {
 } if {
 	input.type == "aws_storagegateway_nfs_file_share"
 	addresses.internet(input.after.client_list)
+}
+
+warn contains {
+	"msg": "A public load balancer forwards a database port. Make it internal.",
+	"attribute": attribute,
+} if {
+	input.type in {"aws_alb", "aws_elb", "aws_lb"}
+	some attribute in ingress.aws_forwards(ports.database)
 }

@@ -8,9 +8,11 @@
 #   fix: Make the default action a `redirect` to HTTPS, and serve from an HTTPS listener.
 package stackgate.resource.aws_lb_listener_https
 
+import data.stackgate.lib.builtin.arguments
+
 deny contains {"msg": "The listener forwards plain HTTP. Redirect to HTTPS instead.", "attribute": "protocol"} if {
 	input.type in {"aws_alb_listener", "aws_lb_listener"}
-	upper(input.after.protocol) == "HTTP"
+	plain
 	some action in input.after.default_action
 	action.type == "forward"
 }
@@ -19,4 +21,13 @@ deny contains {"msg": "The listener serves plain HTTP. Use lb_protocol = \"https
 	input.type == "aws_elb"
 	some listener in input.after.listener
 	lower(listener.lb_protocol) == "http"
+}
+
+plain if upper(input.after.protocol) == "HTTP"
+
+# With a port and no certificate, the provider chooses HTTP.
+plain if {
+	not input.after.protocol
+	input.after.port > 0
+	not arguments.given("certificate_arn")
 }

@@ -2,7 +2,8 @@
 # title: AWS services ask who is calling
 # description: >-
 #   Whoever can reach such a service can use it. Routes of HTTP APIs and VPC Lattice services, which are open unless
-#   they say otherwise, are a warning.
+#   they say otherwise, are a warning. So are Neptune and MemoryDB, which only a VPC reaches, and an AppSync API whose
+#   key is all that it asks for.
 # custom:
 #   level: overridable
 #   severity: high
@@ -17,9 +18,12 @@ deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
 	arguments.value(at) != wanted
 }
 
-deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
-	some at, wanted in open_by_default[input.type]
-	not arguments.is(at, wanted)
+deny contains {
+	"msg": "Anyone can start the pipeline. Set authentication = \"GITHUB_HMAC\", with a secret.",
+	"attribute": "authentication",
+} if {
+	input.type == "aws_codepipeline_webhook"
+	input.after.authentication == "UNAUTHENTICATED"
 }
 
 deny contains {
@@ -29,7 +33,7 @@ deny contains {
 	input.type == "aws_api_gateway_method"
 	upper(input.after.authorization) == "NONE"
 	not input.after.api_key_required
-	input.after.http_method != "OPTIONS"
+	upper(input.after.http_method) != "OPTIONS"
 }
 
 deny contains {"msg": "Anyone can call this gateway. Set authorizer_type.", "attribute": "authorizer_type"} if {
@@ -61,7 +65,26 @@ warn contains {
 	object.get(input.after, "auth_type", "NONE") == "NONE"
 }
 
+warn contains arguments.finding("Any client on the network can connect.", at, wanted) if {
+	some at, wanted in open_by_default[input.type]
+	not arguments.is(at, wanted)
+}
+
+warn contains {"msg": "Any client on the network can connect. Name an ACL with users.", "attribute": "acl_name"} if {
+	input.type == "aws_memorydb_cluster"
+	input.after.acl_name == "open-access"
+}
+
+warn contains {
+	"msg": "The API asks only for a key that every client holds. Use IAM, Cognito or OpenID Connect.",
+	"attribute": "authentication_type",
+} if {
+	input.type == "aws_appsync_graphql_api"
+	input.after.authentication_type == "API_KEY"
+}
+
 open_when_set := {
+	"aws_codebuild_project": {"project_visibility": "PRIVATE"},
 	"aws_cognito_identity_pool": {"allow_unauthenticated_identities": false},
 	"aws_msk_cluster": {"client_authentication.unauthenticated": false},
 	"aws_opensearch_domain": {"advanced_security_options.anonymous_auth_enabled": false},

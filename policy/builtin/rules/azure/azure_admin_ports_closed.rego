@@ -1,6 +1,8 @@
 # METADATA
 # title: Network security groups keep remote administration from the internet
-# description: SSH, RDP and WinRM ports that face the internet are found and attacked within minutes.
+# description: >-
+#   SSH, RDP and WinRM ports that face the internet are found and attacked within minutes. A public load balancer that
+#   forwards such a port is a warning, since a security group must admit it too; a Basic one needs none.
 # custom:
 #   severity: critical
 #   aliases:
@@ -18,4 +20,13 @@ deny contains {
 } if {
 	input.type in ingress.azure_types
 	some attribute in ingress.azure_exposes(ports.administration)
+}
+
+warn contains {
+	"msg": "A public address forwards a remote administration port. Move that rule to a private frontend.",
+	"attribute": "frontend_ip_configuration",
+} if {
+	input.type == "azurerm_lb"
+	not input.after.sku == "Basic"
+	ingress.azure_balances(ports.administration)
 }

@@ -2,7 +2,7 @@
 # title: Other Azure connections use TLS
 # description: >-
 #   In plain text, data and passwords can be read and changed on the network. Gateways and content networks that
-#   answer HTTP are a warning.
+#   answer HTTP are a warning. So are those that do not check their origin's certificate.
 # custom:
 #   level: overridable
 #   severity: high
@@ -49,6 +49,24 @@ deny contains {
 	upper(listener.protocol) == "HTTP"
 }
 
+deny contains {"msg": "The tunnel does not encrypt. Use GCMAES256.", "attribute": argument} if {
+	argument := tunnels[input.type]
+	arguments.is(argument, "None")
+}
+
+deny contains {
+	"msg": "The cluster is managed over HTTP, with no sign-in. Give it a certificate and an https endpoint.",
+	"attribute": "management_endpoint",
+} if {
+	input.type == "azurerm_service_fabric_cluster"
+	startswith(input.after.management_endpoint, "http://")
+}
+
+warn contains arguments.finding("The server's certificate is not checked.", at, wanted) if {
+	some at, wanted in checks[input.type]
+	arguments.value(at) != wanted
+}
+
 warn contains arguments.finding("Traffic may cross the network in the clear.", at, wanted) if {
 	some at, wanted in advised[input.type]
 	arguments.value(at) != wanted
@@ -87,6 +105,18 @@ required := {
 	"azurerm_windows_function_app_slot": {"auth_settings_v2.require_https": true},
 	"azurerm_windows_web_app": {"auth_settings_v2.require_https": true},
 	"azurerm_windows_web_app_slot": {"auth_settings_v2.require_https": true},
+}
+
+tunnels := {
+	"azurerm_virtual_network_gateway": "vpn_client_configuration.ipsec_policy.ipsec_encryption",
+	"azurerm_virtual_network_gateway_connection": "ipsec_policy.ipsec_encryption",
+	"azurerm_vpn_server_configuration": "ipsec_policy.ipsec_encryption",
+}
+
+checks := {
+	"azurerm_api_management_backend": {"tls.validate_certificate_chain": true, "tls.validate_certificate_name": true},
+	"azurerm_cdn_frontdoor_origin": {"certificate_name_check_enabled": true},
+	"azurerm_frontdoor": {"backend_pool_settings.enforce_backend_pools_certificate_name_check": true},
 }
 
 advised := {

@@ -3,7 +3,7 @@
 # description: >-
 #   Owner, User Access Administrator and Role Based Access Control Administrator can assign any role, unless a
 #   condition says which. Within one resource group that is a warning. Contributor on a subscription or management
-#   group controls everything in it.
+#   group controls everything in it. Offering that to another tenant through Lighthouse is a warning.
 # custom:
 #   level: overridable
 #   severity: high
@@ -39,6 +39,15 @@ warn contains {
 	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
 	some role in administrators
 	roles.local
+}
+
+warn contains {
+	"msg": "Another tenant is offered Contributor. Offer a narrower role, or use eligible_authorization.",
+	"attribute": "authorization",
+} if {
+	input.type == "azurerm_lighthouse_definition"
+	some grant in input.after.authorization
+	endswith(lower(grant.role_definition_id), roles.ids.Contributor)
 }
 
 administrators contains role if {

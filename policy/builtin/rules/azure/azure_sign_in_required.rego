@@ -56,6 +56,7 @@ switches := {
 		"redis_configuration.authentication_enabled": true,
 		"redis_configuration.enable_authentication": true,
 	},
+	"azurerm_relay_hybrid_connection": {"requires_client_authorization": true},
 	"azurerm_web_pubsub_hub": {"anonymous_connections_enabled": false},
 }
 

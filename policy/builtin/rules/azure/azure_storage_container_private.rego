@@ -2,7 +2,7 @@
 # title: Storage containers are private
 # description: >-
 #   Anyone who knows the URL can read a public container without signing in. An account that allows such containers is
-#   a warning.
+#   a warning. So is a Data Lake ACL that lets every identity read or write.
 # custom:
 #   level: overridable
 #   severity: high
@@ -34,4 +34,11 @@ warn contains {
 } if {
 	input.type == "azurerm_storage_account"
 	input.after.allow_blob_public_access == true
+}
+
+warn contains {"msg": "The ACL lets every identity in. Give \"other\" no more than --x.", "attribute": "ace"} if {
+	input.type in {"azurerm_storage_data_lake_gen2_filesystem", "azurerm_storage_data_lake_gen2_path"}
+	some entry in input.after.ace
+	entry.type == "other"
+	regex.match(`[rw]`, entry.permissions)
 }

@@ -2,6 +2,7 @@
 # title: Nobody may act as every service account
 # description: >-
 #   Granted on a project, folder or organization, these roles give all the access of every service account in it.
+#   Granted to a whole workload identity pool, they give one account to all that the pool admits.
 # custom:
 #   level: advisory
 #   severity: high
@@ -21,4 +22,20 @@ deny contains {
 	input.type in bindings.broad_types
 	some binding in bindings.granted
 	binding.role in {"roles/iam.serviceAccountTokenCreator", "roles/iam.serviceAccountUser"}
+}
+
+deny contains {
+	"msg": "Every identity in the pool may act as this account. Name a subject or an attribute.",
+	"attribute": bindings.argument,
+} if {
+	input.type in {
+		"google_service_account_iam_binding",
+		"google_service_account_iam_member",
+		"google_service_account_iam_policy",
+	}
+	some binding in bindings.granted
+	binding.role in {"roles/iam.serviceAccountTokenCreator", "roles/iam.workloadIdentityUser"}
+	some member in binding.members
+	startswith(member, "principalSet://")
+	endswith(member, "/*")
 }

@@ -21,6 +21,9 @@ deny contains {"msg": "The user has no password. Set password_wo, or use an IAM 
 	not arguments.given("password")
 	not arguments.given("password_wo")
 	not input.after.password_wo_version
+
+	# Only the Cloud SQL Auth Proxy, which asks IAM, connects from this host.
+	not startswith(input.after.host, "cloudsqlproxy~")
 }
 
 deny contains {"msg": "The rules let anyone write. Test request.auth.", "attribute": "source"} if {

@@ -3,7 +3,7 @@
 # description: >-
 #   Whoever may bind, escalate or impersonate, or may read secrets, start pods or enter them in every namespace or in
 #   `kube-system`, can become an administrator. A service account that is `cluster-admin` gives the cluster to whoever
-#   breaks into its pod.
+#   breaks into its pod. So do nodes that `aws-auth` puts in `system:masters`.
 # custom:
 #   level: overridable
 #   severity: high
@@ -34,6 +34,18 @@ deny contains {
 	some subject in manifests.binding.subjects
 	subject.kind == "ServiceAccount"
 	not manifests.shared(subject)
+}
+
+deny contains {
+	"msg": "The nodes are in system:masters, so any pod that reaches their role is too. Use system:nodes.",
+	"attribute": "data",
+} if {
+	input.type in {"kubernetes_config_map", "kubernetes_config_map_v1", "kubernetes_config_map_v1_data"}
+	input.after.metadata[0].name == "aws-auth"
+	yaml.is_valid(input.after.data.mapRoles)
+	some role in yaml.unmarshal(input.after.data.mapRoles)
+	startswith(role.username, "system:node:")
+	"system:masters" in role.groups
 }
 
 routes contains concat(" ", [verb, resource]) if {

@@ -21,7 +21,7 @@ deny contains {
 	input.type in {"kubernetes_service", "kubernetes_service_v1"}
 	some spec in input.after.spec
 	exposed(spec, object.get(spec, "port", []), object.get(spec, "load_balancer_source_ranges", []))
-	not marked_internal(object.get(input.after, ["metadata", 0], {}))
+	not private(object.get(input.after, ["metadata", 0], {}), object.get(spec, "load_balancer_class", ""))
 }
 
 deny contains {
@@ -32,7 +32,7 @@ deny contains {
 	manifests.manifest.kind == "Service"
 	spec := manifests.manifest.spec
 	exposed(spec, spec.ports, object.get(spec, "loadBalancerSourceRanges", []))
-	not marked_internal(object.get(manifests.manifest, "metadata", {}))
+	not private(object.get(manifests.manifest, "metadata", {}), object.get(spec, "loadBalancerClass", ""))
 }
 
 warn contains {
@@ -71,6 +71,23 @@ sensitive(listed) if {
 unrestricted([])
 
 unrestricted(ranges) if addresses.internet(ranges)
+
+private(metadata, _) if marked_internal(metadata)
+
+# The AWS Load Balancer Controller and EKS Auto Mode make an internal one unless they are told otherwise.
+private(metadata, class) if {
+	aws_controller(metadata, class)
+	not aws_annotation(metadata, "scheme") == "internet-facing"
+	not aws_annotation(metadata, "internal") == "false"
+}
+
+aws_controller(_, class) if class in {"eks.amazonaws.com/nlb", "service.k8s.aws/nlb"}
+
+aws_controller(metadata, _) if aws_annotation(metadata, "type") in {"external", "nlb-ip"}
+
+aws_annotation(metadata, name) := object.get(metadata, ["annotations", key], "") if {
+	key := concat("-", ["service.beta.kubernetes.io/aws-load-balancer", name])
+}
 
 # Each cloud has its own annotations, which all say "internal" in the name or the value.
 marked_internal(metadata) if {

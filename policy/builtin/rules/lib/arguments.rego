@@ -9,6 +9,11 @@ given(name) if [name] in input.unknown
 # After a refresh, many providers hold "" for a string that is not set.
 given(name) if input.after[name] != ""
 
+# given_in is the same for an argument of a block. An empty list is not set.
+given_in(block, index, name) if [block, index, name] in input.unknown
+
+given_in(block, index, name) if count(input.after[block][index][name]) > 0
+
 # value is undefined for an argument that is not set.
 value(argument) := found if {
 	found := object.get(input.after, steps(argument), "")

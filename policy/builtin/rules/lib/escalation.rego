@@ -28,6 +28,8 @@ actions := {
 		"ssm:StartSession", "sso:AttachManagedPolicyToPermissionSet", "sso:CreateAccountAssignment",
 		"sso:PutInlinePolicyToPermissionSet",
 	},
+	# These decide who may sign in as whom.
+	"every sign-in": {"eks:AssociateAccessPolicy", "iam:UpdateSAMLProvider", "identitystore:CreateGroupMembership"},
 	# An instance runs new user data when it starts.
 	"every restart": {"ec2:ModifyInstanceAttribute"},
 	# These run the holder's code under a role that it passes.
@@ -39,6 +41,8 @@ actions := {
 		"elasticmapreduce:RunJobFlow", "glue:CreateDevEndpoint", "glue:CreateJob", "glue:UpdateJob",
 		"lambda:CreateFunction", "sagemaker:CreateNotebookInstance", "sagemaker:CreateProcessingJob",
 		"sagemaker:CreateTrainingJob", "ssm:StartAutomationExecution", "states:CreateStateMachine",
+		"bedrock-agentcore:CreateCodeInterpreter", "ec2:ReplaceIamInstanceProfileAssociation", "ecs:StartTask",
+		"scheduler:CreateSchedule",
 	},
 }
 
@@ -83,10 +87,11 @@ opened(document, statement, found) := direct | passed if {
 
 kinds := ["group", "policy", "role", "user"]
 
-reaches(document, statement) := ((every_kind | own_kind) | workloads) | restarts if {
+reaches(document, statement) := union({every_kind, own_kind, workloads, sign_ins, restarts}) if {
 	every_kind := {concat(" ", ["every", kind]) | some kind in kinds; every_one(statement, kind)}
 	own_kind := {concat(" ", ["own", kind]) | some kind in kinds; own(statement, kind)}
 	workloads := {"every workload" | every_workload(statement)}
+	sign_ins := {"every sign-in" | iam.everywhere(statement)}
 	restarts := {"every restart" |
 		count(workloads) > 0
 		some other in iam.allows(document)

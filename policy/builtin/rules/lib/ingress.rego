@@ -3,10 +3,14 @@
 package stackgate.lib.builtin.ingress
 
 import data.stackgate.lib.builtin.addresses
+import data.stackgate.lib.builtin.arguments
 import data.stackgate.lib.builtin.ports
 
 aws_types := {
 	"aws_default_security_group",
+	"aws_ec2_managed_prefix_list",
+	"aws_eks_node_group",
+	"aws_elastic_beanstalk_environment",
 	"aws_gamelift_fleet",
 	"aws_lightsail_instance_public_ports",
 	"aws_security_group",
@@ -56,6 +60,62 @@ aws_exposes(wanted) := {"port_info" |
 	input.type == "aws_lightsail_instance_public_ports"
 }
 
+# A prefix list is as open as the rules that take it as their source.
+aws_exposes(wanted) := {"entry"} if {
+	input.type == "aws_ec2_managed_prefix_list"
+	some referrer in input.referrers
+	aws_rule_reaches(referrer, wanted)
+	addresses.internet([entry.cidr | some entry in input.after.entry])
+}
+
+# With a key and no source groups, EKS opens SSH to 0.0.0.0/0.
+aws_exposes(wanted) := {"remote_access"} if {
+	input.type == "aws_eks_node_group"
+	22 in wanted
+	not arguments.given_in("remote_access", 0, "source_security_group_ids")
+	arguments.given_in("remote_access", 0, "ec2_ssh_key")
+}
+
+# The setting is "protocol, first port, last port, source".
+aws_exposes(wanted) := {"setting"} if {
+	input.type == "aws_elastic_beanstalk_environment"
+	some setting in input.after.setting
+	setting.name == "SSHSourceRestriction"
+	[protocol, low, high, source] := split(replace(setting.value, " ", ""), ",")
+	ports.covers(concat("-", [low, high]), ports.over(protocol, wanted))
+	addresses.internet([source])
+}
+
+# aws_forwards is for public load balancers, where a security group may still have the last word.
+aws_forwards(wanted) := {"listener"} if {
+	input.type == "aws_elb"
+	some listener in input.after.listener
+	listener.instance_port in wanted
+	not input.after.internal
+}
+
+aws_forwards(wanted) := {"internal"} if {
+	input.type in {"aws_alb", "aws_lb"}
+	input.after.load_balancer_type == "network"
+	not input.after.internal
+	some referrer in input.referrers
+	referrer.type in {"aws_alb_listener", "aws_lb_listener"}
+	referrer.after.port in wanted
+}
+
+aws_rule_reaches(rule, wanted) if {
+	rule.type == "aws_vpc_security_group_ingress_rule"
+	rule.attribute == "prefix_list_id"
+	aws_reaches(rule.after.ip_protocol, rule.after, wanted)
+}
+
+aws_rule_reaches(rule, wanted) if {
+	rule.type == "aws_security_group_rule"
+	rule.attribute == "prefix_list_ids"
+	rule.after.type == "ingress"
+	aws_reaches(rule.after.protocol, rule.after, wanted)
+}
+
 aws_reaches(protocol, _, _) if lower(protocol) in {"-1", "all"}
 
 aws_reaches(protocol, rule, wanted) if ports.between(rule.from_port, rule.to_port, ports.over(protocol, wanted))
@@ -71,8 +131,10 @@ lightsail_open(rule) if {
 list(rule, name) := object.get(rule, name, [])
 
 azure_types := {
+	"azurerm_batch_pool",
 	"azurerm_firewall_nat_rule_collection",
 	"azurerm_firewall_policy_rule_collection_group",
+	"azurerm_lb",
 	"azurerm_network_manager_admin_rule",
 	"azurerm_network_security_group",
 	"azurerm_network_security_rule",
@@ -110,6 +172,33 @@ azure_exposes(wanted) := {"source"} if {
 	any_port(list(input.after, "destination_port_ranges"), ports.over(input.after.protocol, wanted))
 	addresses.internet([source.address_prefix | some source in input.after.source])
 }
+
+azure_exposes(wanted) := {"network_configuration"} if {
+	input.type == "azurerm_batch_pool"
+	some endpoint in input.after.network_configuration[0].endpoint_configuration
+	endpoint.backend_port in ports.over(endpoint.protocol, wanted)
+	batch_open(list(endpoint, "network_security_group_rules"))
+}
+
+# A Basic load balancer is open unless a security group says otherwise. The others are closed unless one does.
+azure_exposes(wanted) := {"frontend_ip_configuration"} if {
+	input.type == "azurerm_lb"
+	input.after.sku == "Basic"
+	azure_balances(wanted)
+}
+
+azure_balances(wanted) if {
+	some referrer in input.referrers
+	referrer.type in {"azurerm_lb_nat_pool", "azurerm_lb_nat_rule", "azurerm_lb_rule"}
+	referrer.after.backend_port in ports.over(referrer.after.protocol, wanted)
+	some index, frontend in input.after.frontend_ip_configuration
+	frontend.name == referrer.after.frontend_ip_configuration_name
+	not arguments.given_in("frontend_ip_configuration", index, "subnet_id")
+}
+
+batch_open([])
+
+batch_open(rules) if addresses.internet([rule.source_address_prefix | some rule in rules; rule.access == "Allow"])
 
 azure_admits(rule, wanted) if {
 	lower(rule.access) == "allow"
