@@ -53,6 +53,7 @@ Google Cloud always encrypts what it stores.
 - **Account-wide settings.** An account that encrypts every EBS volume by default can turn that rule off. Service control
   policies and permissions boundaries are not weighed.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
+  Likewise, the rules that use a load balancer or a prefix list are seen only in its unit, and the finding is on it.
 - **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
   ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. A firewall rule is reported although one of higher priority denies the same.
 - **Near misses.** A public range smaller than a ´/8´ passes, as does a database on an unusual port, or ´iam:PassRole´ on
