@@ -25,6 +25,21 @@ func TestHCLContainsTakesANull(t *testing.T) {
 	}
 }
 
+func TestHCLDoesNotCountAnUnknownAsOneElement(t *testing.T) {
+	for condition, want := range map[string]string{
+		`core::length(core::flatten([attrs.open])) == 1`:                        "unknown",
+		`core::length(core::flatten([for b in attrs.block : [b.key]])) > 0`:     "unknown",
+		`core::length([for x in core::flatten([[1], attrs.open]) : true]) == 2`: "unknown",
+		`core::length(core::toset([attrs.open, "a"])[*]) == 2`:                  "unknown",
+		`core::length(core::flatten([attrs.block, [[1]]])) == 2`:                "pass",
+	} {
+		r := resource("t.a", `{"open": "?", "block": [{"key": "?"}]}`)
+		if got := outcomes(evaluate(t, load(t, enforcing("t", condition).options(t)), deployment(r))); got != want {
+			t.Errorf("%s: got %s, want %s", condition, got, want)
+		}
+	}
+}
+
 func TestHCLMissingAliasAndVersionAreNullAndEmpty(t *testing.T) {
 	report, diags := policy.Test(t.Context(), files{
 		"policy/p.policy.hcl": `provider_policy "aws" "default" {

@@ -299,7 +299,7 @@ resource "v" "fail" {
   expect_failure = true
   attrs          = { a = 1 }
 }
-resource "u" "pass" { attrs = { to = t.pass.id } }
+resource "u" "pass" { attrs = { to = t.pass.attrs.id, size = t.pass.size } }
 resource "u" "fail" { attrs = { to = "4" } }
 resource "u" "error" { attrs = { to = u.error.to } }
 provider "aws" "pass" { meta = { version = "6.1.0", tfe_workspace = { tags = { a = "b" } } } }

@@ -53,6 +53,10 @@ type DataSource struct {
 	// Unknown lists the paths into Config that are not known yet. It is never nil.
 	Unknown   []Path `json:"unknown"`
 	Sensitive []Path `json:"-"`
+	// Values is what it gave, with nulls. It is nil unless Needs.Document is set.
+	// ValuesUnknown lists the paths into it that are not known yet.
+	Values        Object `json:"-"`
+	ValuesUnknown []Path `json:"-"`
 	// Tracer is nil unless the block is at hand.
 	Tracer Tracer `json:"-"`
 }

@@ -36,6 +36,9 @@ func (b *builder) dataSources() []*result.DataSource {
 		}
 		source := b.dataSource(i)
 		source.Address, source.Type = shown.String(), shown.Last().Type
+		if c.Raw != nil {
+			source.Values, source.ValuesUnknown = c.Raw.After, c.Unknown.Paths()
+		}
 		found[source.Address] = source
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b *result.DataSource) int { return cmp.Compare(a.Address, b.Address) })

@@ -100,6 +100,10 @@ func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		node.Args[i] = arg
 	}
 	value, diags := node.Value(ctx)
+	// A splat would make a list of it, with one element for each member.
+	if value.Type().IsSetType() && value.IsKnown() && !value.IsWhollyKnown() {
+		value = value.Mark(mayShrink{&hole{name: "the membership of a set"}})
+	}
 	if allText && len(diags) == 0 {
 		if len(e.calls) == maxRemembered {
 			clear(e.calls)
@@ -117,6 +121,8 @@ func shortcut(name string, args []evaluated) (cty.Value, bool) {
 		return length(first)
 	case name == "core::contains" && len(args) == 2:
 		return contains(first, args[1].value)
+	case name == "core::flatten" && len(args) == 1 && mayNest(first):
+		return unknownFrom(first), true
 	case name == "core::jsondecode" && len(args) == 1:
 		if h := exactly(first); h != nil && h.partial.Document != nil {
 			return h.fromPartial(h.partial.Document).WithSameMarks(sensitivity(first)), true
@@ -132,6 +138,15 @@ func shortcut(name string, args []evaluated) (cty.Value, bool) {
 }
 
 func isList(v cty.Value) bool { return isPlain(v) && (v.Type().IsTupleType() || v.Type().IsListType()) }
+
+// mayNest reports an unknown, among lists within lists, that may be one more list.
+// If it has a mark, as ours do, cty's flatten takes it for one element.
+func mayNest(v cty.Value) bool {
+	if v, _ = v.Unmark(); !v.IsKnown() {
+		return v.Type() == cty.DynamicPseudoType
+	}
+	return (isList(v) || isPlain(v) && v.Type().IsSetType()) && slices.ContainsFunc(v.AsValueSlice(), mayNest)
+}
 
 func length(v cty.Value) (cty.Value, bool) {
 	bare, marks := v.Unmark()

@@ -225,7 +225,7 @@ func (e *evaluator) levelOf(p *Policy) (result.Level, hcl.Diagnostics) {
 // word gives the message of an enforce block. No part of a message can undo a denial.
 func (e *evaluator) word(p *Policy, enforce enforce) string {
 	if enforce.message != nil {
-		if said := e.show(enforce.message.Expression); strings.TrimSpace(said) != "" && said != message.Unset && said != tristate.Placeholder {
+		if said := strings.TrimSpace(e.show(enforce.message.Expression)); said != "" && said != message.Unset && said != tristate.Placeholder {
 			return text.Clip(said, maxMessageBytes)
 		}
 	}
@@ -269,6 +269,8 @@ func (e *evaluator) write(value cty.Value) string {
 	switch {
 	case marks.Has(funcs.Sensitive):
 		return redact.Hidden
+	case marks.Has(absent{}) && isBlank(value):
+		return message.Unset
 	case !value.IsWhollyKnown():
 		return tristate.Placeholder
 	}

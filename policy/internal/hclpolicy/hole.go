@@ -34,6 +34,7 @@ type owner struct {
 	tracer  result.Tracer
 	// resource is nil unless the values are the planned ones of a resource.
 	resource *result.Resource
+	isData   bool
 }
 
 // mayShrink marks a list that stands for a set, some of whose members may turn out equal.
@@ -170,7 +171,7 @@ func (h *hole) waitsFor() []string {
 	switch {
 	case h.owner == nil:
 		return nil
-	case h.filledIn && h.owner.context != nil:
+	case (h.filledIn || h.owner.isData) && h.owner.context != nil:
 		return []string{address.Join(h.owner.context.Component, h.owner.address)}
 	case h.owner.tracer != nil:
 		return h.owner.tracer.Origin(h.path).WaitsFor

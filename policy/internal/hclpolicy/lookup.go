@@ -1,7 +1,6 @@
 package hclpolicy
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -141,14 +140,10 @@ func (s *scope) dataSources() map[[2]string]*object {
 	}
 	s.sources = map[[2]string]*object{}
 	for _, u := range s.units {
-		read := map[string][]byte{}
-		indexState(rawjson.Get(bytes.TrimSpace(u.Document), "prior_state", "values", "root_module"), read)
 		for _, source := range slices.Backward(u.DataSources) {
-			o := &object{owner: &owner{address: source.Address, context: &result.Context{Component: u.Component}}, root: part{sensitive: source.Sensitive}}
-			if change := u.change(source.Address, ""); change != nil {
-				o.root.value, o.root.later = rawjson.Get(change, "after"), rawjson.Get(change, "after_unknown")
-			} else {
-				o.root.value = read[source.Address]
+			o := &object{
+				owner: &owner{address: source.Address, context: &result.Context{Component: u.Component}, isData: true},
+				root:  part{value: source.Values, unknown: source.ValuesUnknown, sensitive: source.Sensitive},
 			}
 			arguments, err := stdlib.JSONEncode(fromJSON(source.Config))
 			if err == nil && len(source.Unknown) == 0 && rawjson.IsObject(o.root.value) {
@@ -157,13 +152,4 @@ func (s *scope) dataSources() map[[2]string]*object {
 		}
 	}
 	return s.sources
-}
-
-func indexState(module []byte, values map[string][]byte) {
-	for _, entry := range rawjson.Elements(rawjson.Get(module, "resources")) {
-		values[string(rawjson.Text(rawjson.Get(entry, "address")))] = rawjson.Get(entry, "values")
-	}
-	for _, child := range rawjson.Elements(rawjson.Get(module, "child_modules")) {
-		indexState(child, values)
-	}
 }

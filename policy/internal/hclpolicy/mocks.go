@@ -128,7 +128,7 @@ func (n *namespace) variables() map[string]cty.Value {
 }
 
 func (t *testFile) evaluate(x hcl.Expression) (cty.Value, hcl.Diagnostics) {
-	names := &namespace{names: map[string]*namespace{}}
+	names, viaAttrs := &namespace{names: map[string]*namespace{}}, map[ref.Declaration]bool{}
 	for _, traversal := range x.Variables() {
 		r, diags := ref.Parse(traversal)
 		if !diags.HasErrors() && t.named[r.Declaration] == nil {
@@ -140,6 +140,12 @@ func (t *testFile) evaluate(x hcl.Expression) (cty.Value, hcl.Diagnostics) {
 		}
 		if diags.HasErrors() {
 			return cty.DynamicVal, diags
+		}
+		// HashiCorp's guides write both TYPE.name.id and TYPE.name.attrs.id.
+		steps := ref.LeadingNames(r.Rest)
+		viaAttrs[r.Declaration] = viaAttrs[r.Declaration] || r.Kind != ref.Local && len(steps) > 0 && steps[0] == "attrs"
+		if viaAttrs[r.Declaration] && isPlain(value) && isMapping(value) {
+			value = overlay(map[string]cty.Value{"attrs": value}, value.AsValueMap())
 		}
 		names.put(ref.Names(r.Start), value)
 	}
