@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,7 @@ func (b *bench) once(c command) cost {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.path(c.dir), slices.Concat(b.env, c.env), &stdout, &stderr
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 
+	b.check(forgetOwnPeak())
 	start, before := time.Now(), childrenCPU()
 	if b.check(cmd.Start()); b.err != nil {
 		return cost{}
@@ -95,6 +97,12 @@ func (b *bench) once(c command) cost {
 		measured.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 	}
 	return measured
+}
+
+// forgetOwnPeak lowers this process's peak memory to what it needs now. Linux counts that peak in each program that it starts.
+func forgetOwnPeak() error {
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200)
 }
 
 func ending(output []byte) []byte { return output[max(0, len(output)-2000):] }

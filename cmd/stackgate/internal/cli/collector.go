@@ -12,8 +12,8 @@ import (
 const (
 	// roomyHeap is how far the heap may grow before the collector works at its usual pace.
 	roomyHeap = 128 << 20
-	// mostGarbage is what a larger heap may gather between collections, unless that is under half of it.
-	mostGarbage = 64 << 20
+	// mostGarbage is what a larger heap may gather between collections, unless that is under two fifths of it.
+	mostGarbage = 56 << 20
 )
 
 // tuneCollector trades memory for time while the heap is small. Evaluating
@@ -31,7 +31,7 @@ func tuneCollector(env []string) {
 // pace sets the next collection's goal, and runs again after that collection.
 func pace() {
 	const (
-		tightest = 50
+		tightest = 40
 		// The runtime's smallest goal is this, scaled by the percentage.
 		smallestHeap = 4 << 20
 	)
