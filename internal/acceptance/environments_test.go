@@ -63,3 +63,19 @@ func TestProviderWithNoBlockFailsAtTheRoot(t *testing.T) {
 		t.Errorf("check says:\n%s", said)
 	}
 }
+
+// Terraform 1.16 allows it. The stand-in has nothing to import from.
+func TestPreviewPlansAChildsImportAsNew(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, backedRoot+`
+-- app/child.tf --
+module "child" { source = "./child" }
+-- app/child/main.tf --
+import {
+  to = terraform_data.b
+  id = "b"
+}
+resource "terraform_data" "b" { input = 1 }
+`)
+	s.judged(1, "check --preview", "app: found", "app: found")
+}

@@ -138,3 +138,19 @@ resource "terraform_data" "account" { input = { v = data.aws_caller_identity.me.
 	s.env = append(env, "AWS_ACCESS_KEY_ID=testing", "AWS_SECRET_ACCESS_KEY=testing")
 	s.judged(1, "check", "app: 111111111111")
 }
+
+func TestTerragruntDependencyOnAStack(t *testing.T) {
+	s := terragruntBox(t, dependent("app", "base", "{ v = dependency.up.outputs.network.v + 1 }"), `
+-- live/base/terragrunt.stack.hcl --
+unit "network" {
+  source = "../../catalog/net"
+  path   = "vpc"
+}
+-- catalog/net/terragrunt.hcl --
+include "root" { path = find_in_parent_folders("root.hcl") }
+inputs = { v = 1 }
+`)
+	s.shell("cd live/base; terragrunt stack generate")
+	s.applyUnit("base/.terragrunt-stack/vpc")
+	s.judged(1, "check live/app", "app: 2")
+}

@@ -34,11 +34,18 @@ type values struct {
 	written Input
 }
 
-// Members lists the directories in which the stack in an absolute directory would generate
-// units, at any depth. A nested stack that cannot be listed stands for its units, and fails to be read.
-func (r Reader) Members(dir string) ([]string, hcl.Diagnostics) {
+// Member is a unit that a stack would generate.
+type Member struct {
+	Dir string
+	// Name is its block's label. It is empty in a nested stack.
+	Name string
+}
+
+// Members lists the units that the stack in an absolute directory would generate,
+// at any depth. A nested stack that cannot be listed stands for its units, and fails to be read.
+func (r Reader) Members(dir string) ([]Member, hcl.Diagnostics) {
 	e := r.begin(&Unit{Dir: dir}, Host{})
-	var dirs []string
+	var units []Member
 	budget := maxMembers
 	var list func(members []*member)
 	list = func(members []*member) {
@@ -50,14 +57,16 @@ func (r Reader) Members(dir string) ([]string, hcl.Diagnostics) {
 			outer := e.mounts
 			if m.block.Type == "stack" && e.mount(m) != "" {
 				list(e.members(m.dir, m.values(), m.block.DefRange()))
+			} else if len(outer) == 0 {
+				units = append(units, Member{m.dir, label(m.block)})
 			} else {
-				dirs = append(dirs, m.dir)
+				units = append(units, Member{Dir: m.dir})
 			}
 			e.mounts = outer
 		}
 	}
 	list(e.members(dir, nil, hcl.Range{}))
-	return dirs, e.problems()
+	return units, e.problems()
 }
 
 func (e *evaluation) members(dir string, given *values, at hcl.Range) (members []*member) {

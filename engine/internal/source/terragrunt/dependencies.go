@@ -46,12 +46,12 @@ func outlineOf(t *source.Target, dir string) (*tg.Unit, source.Diagnostics) {
 }
 
 // members lists the units that a dependency stands for: those of a stack, or itself.
-func members(t *source.Target, dir string) (dirs []string, isStack bool) {
-	if !fspath.Exists(filepath.Join(dir, tg.StackFile)) || fspath.Exists(filepath.Join(dir, tg.UnitFile)) {
-		return []string{dir}, false
+func members(t *source.Target, dir string) (units []tg.Member, isStack bool) {
+	if !fspath.Exists(filepath.Join(dir, tg.StackFile)) || tg.HasUnitFile(dir) {
+		return []tg.Member{{Dir: dir}}, false
 	}
-	dirs, _ = reader(t).Members(dir) // a stack with errors lacks outputs, and that is reported
-	return dirs, true
+	units, _ = reader(t).Members(dir) // a stack with errors lacks outputs, and that is reported
+	return units, true
 }
 
 // checkDependencies finds a cycle before any unit waits for another.
@@ -65,8 +65,9 @@ func checkDependencies(t *source.Target) source.Diagnostics {
 			return u.Dependencies, diags
 		})
 		for _, on := range dependencies {
-			dirs, _ := members(t, on.Dir)
-			for _, next := range dirs {
+			units, _ := members(t, on.Dir)
+			for _, member := range units {
+				next := member.Dir
 				if i := slices.Index(path, next); i >= 0 {
 					return cycle(t, append(slices.Clone(path[i:]), next), on)
 				}
@@ -114,15 +115,16 @@ func planOnce(ctx context.Context, t *source.Target) *planned {
 	return p
 }
 
-// outputsOf gives a dependency's outputs: those of a unit, or of each unit of a stack by its path.
+// outputsOf gives a dependency's outputs: those of a unit, or of each unit of a stack by its name. With a nested stack they are unknown.
 func outputsOf(ctx context.Context, t *source.Target, on tg.Dependency) (cty.Value, source.Diagnostics) {
-	dirs, isStack := members(t, on.Dir)
+	units, isStack := members(t, on.Dir)
 	byName := map[string]cty.Value{}
-	for _, dir := range dirs {
-		outputs, diags := unitOutputs(ctx, t, fspath.Name(t.WorkDir, dir))
+	for _, member := range units {
+		dir := fspath.Name(t.WorkDir, member.Dir)
+		outputs, diags := unitOutputs(ctx, t, dir)
 		if i := slices.IndexFunc(diags, func(d result.Diagnostic) bool { return d.Severity == result.SeverityError }); i >= 0 {
 			return cty.DynamicVal, source.Diagnostics{result.Errorf(hclfile.Position(on.At), "Cannot read a dependency's outputs",
-				"In %s: %s. %s", fspath.Name(t.WorkDir, dir), diags[i].Summary, diags[i].Detail)}
+				"In %s: %s. %s", dir, diags[i].Summary, diags[i].Detail)}
 		}
 		v := cty.DynamicVal
 		if outputs != nil {
@@ -131,9 +133,9 @@ func outputsOf(ctx context.Context, t *source.Target, on tg.Dependency) (cty.Val
 		if !isStack {
 			return v, nil
 		}
-		byName[filepath.Base(dir)] = v
+		byName[member.Name] = v
 	}
-	if len(byName) < len(dirs) {
+	if _, nested := byName[""]; nested {
 		return cty.DynamicVal, nil
 	}
 	return cty.ObjectVal(byName), nil

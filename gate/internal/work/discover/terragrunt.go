@@ -85,17 +85,17 @@ func linkOnly(path, resolved string) []string {
 // loadUnits reads the unit in a directory, and those of its stack.
 func (t *Tree) loadUnits(loader *config.Loader, path string, d *directory) {
 	reader := terragrunt.Reader{Loader: loader, Env: t.options.Env}
-	var dirs []string
+	var members []terragrunt.Member
 	if fspath.Exists(filepath.Join(path, terragrunt.StackFile)) {
 		var diags hcl.Diagnostics
-		dirs, diags = reader.Members(path)
+		members, diags = reader.Members(path)
 		d.generates, d.problems = true, hclfile.Diagnostics(diags)
 	}
 	if terragrunt.HasUnitFile(path) {
-		dirs = append(dirs, path)
+		members = append(members, terragrunt.Member{Dir: path})
 	}
-	for _, dir := range dirs {
-		u := t.readUnit(loader, dir)
+	for _, member := range members {
+		u := t.readUnit(loader, member.Dir)
 		d.units = append(d.units, u)
 		for _, used := range append(slices.Clone(u.templates), u.module) {
 			if used = realPath(used); used != "." && used != path {
