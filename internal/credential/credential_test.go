@@ -45,11 +45,23 @@ func TestCredentials(t *testing.T) {
 		{"values", []string{"db:\n  password: toor\n  port: 5432\n"}, "values[0] password toor"},
 		{"url", "postgres://app:toor@db.invalid/app", "url password toor"},
 		{"connection", "Server=db;User Id=sa;Password=toor;", "connection password toor"},
+		{"values", []string{"\"adminPassword\": \"toor\"\n"}, "values[0] password toor"},
+		{"parameters", object{"DBPassword": "toor"}, "parameters.DBPassword password toor"},
+		{"settings", `{"commandToExecute":"net user admin toor /add"}`, "settings password toor"},
+		{"script", "mysql -u root -ptoor app", "script password toor"},
+		{"script", `$Password = "toor"`, "script password toor"},
+		{"url", "https://a.azurewebsites.net/api/f?code=" + secret, "url Azure function key " + secret},
+		{"disk_encryption_key", []object{{"raw_key": secret}}, "disk_encryption_key[0].raw_key key " + secret},
 		{"content", pem, "content private key MIIEowIBAAKCAQEA0123456789"},
 	} {
 		if got := found("t", c.name, c.value); got != c.want {
 			t.Errorf("%s = %v\n got %s\nwant %s", c.name, c.value, got, c.want)
 		}
+	}
+	var named []Found
+	InArgument("t", []byte(`{"name":"adminPassword"}`), "value", []byte(`"toor"`), func(_ string, f Found) { named = append(named, f) })
+	if len(named) != 1 || found("t", "value", "eu-west-1") != "" {
+		t.Errorf("a value is a credential if the resource's name says so: %v", named)
 	}
 	if got := found("azurerm_key_vault_secret", "value", "anything"); got != "value secret anything" {
 		t.Errorf("in a store: %s", got)
@@ -60,10 +72,12 @@ func TestWhatOnlyLooksLikeOne(t *testing.T) {
 	for name, value := range map[string]any{
 		"creation_token": "app-4f9Xq2Lk7", "secret": "db-password", "credentials": "arn:aws:iam::111122223333:role/a", "http_tokens": "required",
 		"private_key": "keys/deploy.pem", "require_password": "always", "kms_master_key": "4f9Xq2Lk74f9Xq2Lk7",
-		"variables": object{"UPLOAD_SECRET_ARN": "arn:aws:x", "TOKEN_TTL": "3600", "DB_PASSWORD": "/app/db/password", "API_KEY": "@Microsoft.KeyVault(SecretUri=x)", "USE_TOKEN": "true"},
-		"set":       []object{{"name": "auth.existingSecret", "value": "Db9Credentials"}, {"name": "secretKey", "value": "postgresPassword"}},
-		"user_data": "DB_PASSWORD=$(aws ssm get-parameter)\nmysql --password=$DB_PASSWORD\nTOKEN=`curl x`\nURL=https://u:${}@h/\nPASSWORD=${}\n",
-		"policy":    `{"Statement":[{"Action":["secretsmanager:GetSecretValue","iam:ChangePassword"]}]}`,
+		"variables":   object{"UPLOAD_SECRET_ARN": "arn:aws:x", "TOKEN_TTL": "3600", "DB_PASSWORD": "/app/db/password", "API_KEY": "@Microsoft.KeyVault(SecretUri=x)", "USE_TOKEN": "true"},
+		"set":         []object{{"name": "auth.existingSecret", "value": "Db9Credentials"}, {"name": "secretKey", "value": "postgresPassword"}},
+		"user_data":   "DB_PASSWORD=$(aws ssm get-parameter)\nmysql --password=$DB_PASSWORD\nTOKEN=`curl x`\nURL=https://u:${}@h/\nPASSWORD=${}\n",
+		"input_paths": object{"password": "$.detail.password"},
+		"script":      "password = os.environ[\"P\"]\npassword = fetch()\n$password = Get-Secret x\nPASSWORD=$1\nmysql -u a -p app --protocol=tcp -p$P\nnet user a /add\nyum install mysql php-pdo\n",
+		"policy":      `{"Statement":[{"Action":["secretsmanager:GetSecretValue","iam:ChangePassword"]}]}`,
 	} {
 		if got := found("t", name, value); got != "" {
 			t.Errorf("%s: %s", name, got)

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
 	suffixes  = `(_(wo|pem|base64|b64|value|[0-9]+))?$`
 	strongKey = regexp.MustCompile(`(^|_)(password|passwd|passphrase|(db|database|mysql|pg|admin|root|user|smtp)_?(pass|pwd)|pgpassword|psk|` +
 		`client_secret|raw_key|key_raw|key_material|rsa_encrypted_key|secret_access_key|api_?key|auth_token|(pre_?)?shared_(key|secret)|secret_(string|binary|data)|private_key)` + suffixes)
@@ -50,7 +50,7 @@ func learnStrength(name string) strength {
 			return unicode.ToLower(char)
 		}
 		return '_'
-	}, wordBreak.ReplaceAllString(name, "${1}_$2"))
+	}, wordBreak.ReplaceAllString(name, "$1${3}_$2$4"))
 	s := none
 	switch {
 	case otherKey.MatchString(words):

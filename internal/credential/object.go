@@ -25,7 +25,7 @@ func IsStore(resourceType, argument string) bool {
 // InArgument visits the credentials in one argument of a resource, given as JSON,
 // with their paths as "a[0].b". whole is the resource's own object.
 func InArgument(resourceType string, whole []byte, name string, value []byte, visit func(attribute string, f Found)) {
-	if !rawjson.IsString(value) || !IsStore(resourceType, name) {
+	if !rawjson.IsString(value) || name != "value" && !IsStore(resourceType, name) {
 		var path [128]byte
 		for _, in := range (walker{}).value(nil, append(path[:0], name...), []byte(name), value) {
 			visit(in.path, in.Found)
@@ -33,7 +33,7 @@ func InArgument(resourceType string, whole []byte, name string, value []byte, vi
 		return
 	}
 	label, s := labelOf(whole), strong
-	if resourceType == "aws_ssm_parameter" && string(rawjson.Get(whole, "type")) != `"SecureString"` {
+	if !IsStore(resourceType, name) || resourceType == "aws_ssm_parameter" && string(rawjson.Get(whole, "type")) != `"SecureString"` {
 		s = strengthOf(label)
 	}
 	for _, f := range find(s, label, string(rawjson.Text(value)), 0) {

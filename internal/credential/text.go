@@ -54,6 +54,9 @@ var forms = []form{
 	newForm("password", "://", `[a-z0-9]://[^\s:/@"']*:([^\s/@"']+)@`),
 	newForm("password", "chpasswd", `echo +["']?\w+:([^\s"']+)["']? *\| *(?:sudo +)?chpasswd`),
 	newForm("password", "--password", `--password[= ]["']?([^\s"'-][^\s"']*)`),
+	newForm("password", "mysql", `\bmysql(?:admin|dump)? (?:[^\n|;&]*? )?-p["']?([^\s"'-][^\s"']*)`),
+	newForm("password", "net user ", `net user +\S+ +["']?([^\s"'/*][^\s"']*)["']? +/`),
+	newForm("Azure function key", "code=", `\.azurewebsites\.net/[^\s"']*[?&]code=([\w%/+=-]{20,})`),
 	newForm("password", "IDENTIFIED BY", `IDENTIFIED BY '([^']+)'`),
 }
 
@@ -75,7 +78,10 @@ func formsIn(text string) (candidates uint64) {
 }
 
 // assignment matches NAME=value in a script or a connection string, and NAME: value on a line of YAML.
-var assignment = regexp.MustCompile(`(?m)(?:([\w.-]+)(?:=| = )|^[ \t-]*([\w.-]+): +)(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&"']+))`)
+var assignment = regexp.MustCompile(`(?m)(?:(\$?[\w.-]+)(?:=| = )|^[ \t-]*["']?([\w.-]+)["']?: +)(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&"']+))`)
+
+// call matches the start of a call or a look-up, such as os.environ["NAME"].
+var call = regexp.MustCompile(`^[A-Za-z_][\w.]*(\[$|\($|\([\w.]*\)?,?$)|^(process\.env|var|local|self)\.`)
 
 // shortest is the length below which only its name makes a value a credential.
 const shortest = 10
@@ -112,6 +118,9 @@ func InText(text string) []Found {
 	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
 		name, value := match[1]+match[2], match[3]+match[4]+match[5]
 		s := strengthOf(name)
+		if bare := match[5]; bare != "" && (strings.HasPrefix(name, "$") || call.MatchString(bare)) { // a program works it out
+			continue
+		}
 		if strings.EqualFold(name, "pwd") && strings.Contains(text, ";") { // as in a connection string
 			s = strong
 		}

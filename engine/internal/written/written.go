@@ -80,6 +80,9 @@ func (s Scan) resource(r *result.Resource) {
 	if r.Secrets = listed; r.Prior != nil && r.Prior != r && bytes.Equal(r.Prior.After, r.After) {
 		r.Prior.Secrets = listed
 	}
+	if r.Former != nil { // whoever judges it leaves out those whose argument has changed
+		r.Former.Secrets = listed
+	}
 }
 
 // namesAnother reports whether an argument holds the id of another object, which is the commonest unknown.
