@@ -50,8 +50,6 @@ type Piece struct {
 // Hole is unknown text. Pieces with the same *Hole have the same text.
 type Hole struct {
 	NotEmpty bool
-	// IsID is set for the id of what it waits for, and not for a text that is computed from that.
-	IsID bool
 	// Lacks holds the characters that it cannot contain.
 	Lacks string
 	// WaitsFor is as in Partial.

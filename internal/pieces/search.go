@@ -67,9 +67,7 @@ func withHoles(text []result.Piece, change func(result.Hole) *result.Hole) []res
 	text = slices.Clone(text)
 	for i, piece := range text {
 		if piece.Hole != nil {
-			hole := *piece.Hole
-			hole.IsID = false // it is another text
-			text[i].Hole = change(hole)
+			text[i].Hole = change(*piece.Hole)
 		}
 	}
 	return text

@@ -44,7 +44,7 @@ const notInNumbers = plain + " !#$%'()+,-./:;=@[]^_`|~abcdefghijklmnopqrstuvwxyz
 // nothing does. names gives the written arguments for which Names is true.
 func Computed(address, resourceType, attribute string, names func() map[string]*result.Partial) *result.Partial {
 	after := func(prefix, lacks string) *result.Partial {
-		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, IsID: attribute == "id", Lacks: lacks, WaitsFor: []string{address}}}}
+		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}}}
 		return &result.Partial{Kind: result.Text, Pieces: slices.DeleteFunc(pieces, func(p result.Piece) bool { return p == result.Piece{} })}
 	}
 	if p := cmp.Or(identityARN(address, resourceType, attribute, names), shaped(address, resourceType, attribute)); p != nil {

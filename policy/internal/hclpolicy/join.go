@@ -99,7 +99,6 @@ func (j *join) pick(ctx *hcl.EvalContext, collection hclsyntax.Expression) (cty.
 		for _, i := range list {
 			m := g.members[i]
 			verdict, why := e.compare(m, w)
-			own, found := m.attrs.attribute(j.attribute, e.mode)
 			if verdict == inDoubt {
 				doubts++
 			}
@@ -109,7 +108,7 @@ func (j *join) pick(ctx *hcl.EvalContext, collection hclsyntax.Expression) (cty.
 				return m.instances(), true
 			case doubts > maxInDoubt:
 				return unknownFrom(why), true
-			case verdict == matches && (!value.IsKnown() || found && !own.IsKnown()):
+			case verdict == matches && !why.IsKnown():
 				// The loop will compare them again, and must come to the same answer.
 				attributes := m.attrs.value(e.mode).AsValueMap()
 				attributes[j.attribute] = value

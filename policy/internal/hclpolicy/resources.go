@@ -7,8 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stackgate/stackgate/engine/result"
-	"github.com/stackgate/stackgate/internal/address"
-	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 )
 
 // match is how a resource compares with what is wanted.
@@ -37,7 +35,6 @@ func (e *evaluator) want(attribute string, value cty.Value) wanted {
 		if targets := e.scope.targets[link{h.owner.resource, h.path[0].(string)}]; len(targets) == 1 {
 			w.referred = targets[0]
 		}
-		w.value = e.scope.named(h.owner.resource, h.path[0].(string), value)
 	}
 	return w
 }
@@ -68,37 +65,6 @@ func isWholeIdentifier(v cty.Value) bool {
 	return len(text) == 1 || text[0].Text == "arn:" && (len(text) == 2 || text[2].Text == ":iam::")
 }
 
-// namedBy gives the argument that is also the id, for the types whose companions are usually given that id.
-var namedBy = map[string]string{"aws_s3_bucket": "bucket", "aws_iam_role": "name", "aws_iam_user": "name", "aws_iam_group": "name"}
-
-// named gives the name of a new resource in place of its id, as in bucket = aws_s3_bucket.a.id. Any other value stays as it is.
-func (s *scope) named(from *result.Resource, attribute string, value cty.Value) cty.Value {
-	h := exactly(value)
-	if h == nil || h.filledIn || len(h.partial.Pieces) != 1 {
-		return value
-	}
-	id, targets := h.partial.Pieces[0].Hole, s.targets[link{from, attribute}]
-	if id == nil || !id.IsID || len(targets) != 1 {
-		return value
-	}
-	t := targets[0]
-	// The id may be that of a data source, or of another unit's resource, which the target only helps to find.
-	own := t.Context != nil && slices.Equal(id.WaitsFor, []string{address.Join(t.Context.Component, t.Address)})
-	if name := rawjson.Get(t.After, namedBy[t.Type]); own && namedBy[t.Type] != "" && rawjson.IsString(name) && !t.IndexUnknown {
-		return primitive(name).WithSameMarks(sensitivity(value))
-	}
-	return value
-}
-
-// compared is the value of a member's attribute that a filter is compared with.
-func (e *evaluator) compared(m *member, attribute string) (cty.Value, bool) {
-	value, found := m.attrs.attribute(attribute, e.mode)
-	if !found {
-		return null, false
-	}
-	return e.scope.named(m.resource, attribute, value), true
-}
-
 // targetsOf lists the resources that an attribute points at. A new id or arn points at its own.
 func (s *scope) targetsOf(m *member, attribute string, value cty.Value) []*result.Resource {
 	if own := exactly(value).identifies(); own != nil {
@@ -109,7 +75,10 @@ func (s *scope) targetsOf(m *member, attribute string, value cty.Value) []*resul
 
 // compare also returns a value that has the marks of what a doubt rests on.
 func (e *evaluator) compare(m *member, w wanted) (match, cty.Value) {
-	got, _ := e.compared(m, w.attribute)
+	got, found := m.attrs.attribute(w.attribute, e.mode)
+	if !found {
+		got = null
+	}
 	same := equal(got, w.value)
 	if bare, _ := same.Unmark(); bare == cty.True {
 		return matches, same
@@ -191,9 +160,9 @@ func (e *evaluator) index(g *group, attribute string) *index {
 	}
 	x := &index{byValue: map[string][]int{}, byTarget: map[*result.Resource][]int{}, pendingByType: map[string][]int{}}
 	for i, m := range g.members {
-		value, found := e.compared(m, attribute)
+		value, found := m.attrs.attribute(attribute, e.mode)
 		if x.all = append(x.all, i); !found {
-			x.absent = append(x.absent, i)
+			x.absent, value = append(x.absent, i), null
 		}
 		targets := e.scope.targetsOf(m, attribute, value)
 		text, known := valueKey(value)
@@ -284,7 +253,7 @@ func (e *evaluator) resources(resourceType string, filter map[string]cty.Value) 
 	}
 	// Many subjects may ask the same of many resources.
 	const long = 16
-	if count(lists) < long || slices.ContainsFunc(wants, func(w wanted) bool { return w.identified != nil || w.referred != nil || !w.value.IsWhollyKnown() }) {
+	if count(lists) < long || slices.ContainsFunc(wants, func(w wanted) bool { return w.identified != nil || !w.value.IsWhollyKnown() }) {
 		return e.list(g, lists, wants)
 	}
 	key := indexKey{cty.ObjectVal(filter).GoString(), e.mode}
