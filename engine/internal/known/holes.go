@@ -192,7 +192,12 @@ func (h *Holes) partial(v cty.Value, waits []string, secret bool) *result.Partia
 		return h.hide(&result.Partial{Kind: result.Primitive, Value: v.AsBigFloat().Append(nil, 'f', -1)}, secret)
 	case ty == cty.Bool:
 		return &result.Partial{Kind: result.Primitive, Value: json.RawMessage(strconv.FormatBool(v.True()))}
+	default:
+		return h.collection(v, waits, secret)
 	}
+}
+
+func (h *Holes) collection(v cty.Value, waits []string, secret bool) *result.Partial {
 	p := &result.Partial{Kind: result.List, Unordered: v.Type().IsSetType() && (!v.IsWhollyKnown() || Inexact(v))}
 	for key, element := range v.Elements() {
 		if !v.Type().IsObjectType() && !v.Type().IsMapType() {

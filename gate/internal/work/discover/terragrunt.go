@@ -63,7 +63,7 @@ func (t *Tree) readUnit(loader *config.Loader, dir string) *unit {
 		for _, flag := range slices.DeleteFunc(append(flags, backend...), func(f terragrunt.Flag) bool { return !f.IsFile() }) {
 			// Terraform runs in the module, with the unit's files on top.
 			path := read.Actual(fspath.Abs(dir, flag.Value))
-			if u.reads = append(u.reads, path); u.module != "" && !(fspath.Within(u.files, path) && fspath.Exists(path)) {
+			if u.reads = append(u.reads, path); u.module != "" && (!fspath.Within(u.files, path) || !fspath.Exists(path)) {
 				path = read.Actual(fspath.Abs(u.module, flag.Value))
 			}
 			if u.reads = append(u.reads, path); flag.Name == "var-file" && fspath.Exists(path) {
