@@ -60,6 +60,10 @@ Google Cloud always encrypts what it stores.
   ´role/app-*´ when one of those roles is an administrator.
 - **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, builds that a pull
   request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
+- **Some defaults.** A launch template that says nothing of IMDS passes, as do a storage account with no network rules and an
+  Autopilot cluster that names no service account.
+- **What a resource belongs to.** An OpenSearch domain's separate policy is judged as if the domain were outside a VPC, and a
+  WebSocket API's default route can be taken for an HTTP API's. Waive those.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
 - **Helm charts.** The rules read a release's values and address, and not the chart's templates.

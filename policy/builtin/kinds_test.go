@@ -109,8 +109,7 @@ var kinds = []kind{
 			`|^azurerm\S* (\S*\.)?(https_only\w*|https_traffic_only_enabled|ssl_enforcement_enabled|non_ssl_port_enabled|ftps_state|client_protocol|allow_insecure_connections|is_http_allowed)$` +
 			`|^google\S* (\S*\.)?(ssl_mode|transit_encryption_mode|https_trigger_security_level|handlers\.security_level)$|^kubernetes\S* spec\.tls$|^helm\S* repository$`,
 		exempt: map[string]string{
-			`^aws_dms_s3_endpoint `:     "S3 is always reached over HTTPS.",
-			`^aws_elasticache_cluster `: "A Redis node takes it from its replication group, and Memcached has it only on some nodes.",
+			`^aws_dms_s3_endpoint `: "S3 is always reached over HTTPS.",
 		},
 	},
 	{

@@ -1,5 +1,5 @@
 # METADATA
-# title: ElastiCache groups use TLS
+# title: ElastiCache groups and Memcached clusters use TLS
 # description: Without TLS, cached data crosses the network in the clear and clients cannot use a password.
 # custom:
 #   level: advisory
@@ -15,4 +15,21 @@ deny contains {
 	input.type == "aws_elasticache_replication_group"
 	not input.after.transit_encryption_enabled
 	object.get(input.after, "global_replication_group_id", "") == ""
+}
+
+deny contains {
+	"msg": "Clients may still connect in the clear. Set transit_encryption_mode = \"required\".",
+	"attribute": "transit_encryption_mode", "set": "required",
+} if {
+	input.type == "aws_elasticache_replication_group"
+	input.after.transit_encryption_mode == "preferred"
+}
+
+deny contains {
+	"msg": "Traffic is not encrypted. Set transit_encryption_enabled = true.",
+	"attribute": "transit_encryption_enabled", "set": true,
+} if {
+	input.type == "aws_elasticache_cluster"
+	input.after.engine == "memcached"
+	not input.after.transit_encryption_enabled
 }

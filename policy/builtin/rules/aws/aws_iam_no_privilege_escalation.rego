@@ -72,6 +72,15 @@ warn contains {
 }
 
 # aws_iam_no_wildcard_actions reports these.
+warn contains {
+	"msg": sprintf("Users can set their own %s. Remove it from write_attributes.", [name]),
+	"attribute": "write_attributes",
+} if {
+	input.type == "aws_cognito_user_pool_client"
+	some name in input.after.write_attributes
+	regex.match(`(?i)^custom:((is_?)?admin|(user_?)?roles?|permissions)$`, name)
+}
+
 administrator if {
 	some document in iam.held
 	iam.administers(document)

@@ -8,6 +8,7 @@
 package stackgate.resource.aws_lambda_not_public
 
 import data.stackgate.lib.builtin.arguments
+import data.stackgate.lib.builtin.iam
 
 deny contains {
 	"msg": "Any AWS account can invoke the function. Name the principal or a source.",
@@ -27,10 +28,7 @@ deny contains {
 	not arguments.given("organization_id")
 }
 
-narrowed if {
-	some argument in ["source_arn", "source_account", "principal_org_id"]
-	arguments.given(argument)
-}
+narrowed if iam.lambda_source
 
 # A public URL needs these permissions, and aws_lambda_url_authenticated reports the URL itself.
 narrowed if input.after.function_url_auth_type == "NONE"

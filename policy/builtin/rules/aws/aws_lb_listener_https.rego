@@ -13,14 +13,44 @@ import data.stackgate.lib.builtin.arguments
 deny contains {"msg": "The listener forwards plain HTTP. Redirect to HTTPS instead.", "attribute": "protocol"} if {
 	input.type in {"aws_alb_listener", "aws_lb_listener"}
 	plain
-	some action in input.after.default_action
-	action.type == "forward"
+	forwards
 }
 
 deny contains {"msg": "The listener serves plain HTTP. Use lb_protocol = \"https\".", "attribute": "listener"} if {
 	input.type == "aws_elb"
 	some listener in input.after.listener
 	lower(listener.lb_protocol) == "http"
+}
+
+deny contains {
+	"msg": "The redirect keeps clients on HTTP. Set protocol = \"HTTPS\" in redirect.",
+	"attribute": sprintf("default_action[%d].redirect[0].protocol", [index]),
+	"set": "HTTPS",
+} if {
+	input.type in {"aws_alb_listener", "aws_lb_listener"}
+	plain
+	some index, action in input.after.default_action
+	action.type == "redirect"
+	some redirect in action.redirect
+	object.get(redirect, "protocol", "#{protocol}") in {"#{protocol}", "HTTP"}
+}
+
+deny contains {
+	"msg": "A rule of this listener forwards plain HTTP. Move it to an HTTPS listener.",
+	"attribute": "protocol",
+} if {
+	input.type in {"aws_alb_listener", "aws_lb_listener"}
+	plain
+	not forwards
+	some referrer in input.referrers
+	referrer.type in {"aws_alb_listener_rule", "aws_lb_listener_rule"}
+	some action in referrer.after.action
+	action.type == "forward"
+}
+
+forwards if {
+	some action in input.after.default_action
+	action.type == "forward"
 }
 
 plain if upper(input.after.protocol) == "HTTP"

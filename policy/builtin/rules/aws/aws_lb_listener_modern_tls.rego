@@ -16,9 +16,8 @@ deny contains {
 	"attribute": "ssl_policy", "set": "ELBSecurityPolicy-TLS13-1-2-2021-06",
 } if {
 	input.type in {"aws_alb_listener", "aws_lb_listener"}
-	upper(input.after.protocol) in {"HTTPS", "TLS"}
-	policy := object.get(input.after, "ssl_policy", "ELBSecurityPolicy-2016-08")
-	regex.match(`^ELBSecurityPolicy-(201[56]-|FS-2018-|(TLS|TLS13|FS)-1-[01]-)`, policy)
+	encrypted
+	old_policy(object.get(input.after, "ssl_policy", "ELBSecurityPolicy-2016-08"))
 }
 
 deny contains {"msg": "The policy accepts TLS 1.1 or older. Turn those protocols off.", "attribute": "attribute"} if {
@@ -39,4 +38,19 @@ deny contains {
 old(attribute) if {
 	attribute.name in {"Protocol-SSLv3", "Protocol-TLSv1", "Protocol-TLSv1.1"}
 	arguments.on(attribute.value)
+}
+
+old(attribute) if {
+	attribute.name == "Reference-Security-Policy"
+	old_policy(attribute.value)
+}
+
+old_policy(name) if regex.match(`^ELBSecurityPolicy-(201[1-6]-|FS-2018-|(TLS|TLS13|FS)-1-[01]-)`, name)
+
+encrypted if upper(input.after.protocol) in {"HTTPS", "TLS"}
+
+# With a certificate, the protocol defaults to HTTPS.
+encrypted if {
+	not input.after.protocol
+	arguments.given("certificate_arn")
 }

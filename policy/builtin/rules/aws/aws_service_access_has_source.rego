@@ -10,7 +10,6 @@
 #   fix: Set `source_arn` or `source_account`. In a policy, add a condition on `aws:SourceArn` or `aws:SourceAccount`.
 package stackgate.resource.aws_service_access_has_source
 
-import data.stackgate.lib.builtin.arguments
 import data.stackgate.lib.builtin.iam
 
 deny contains {
@@ -56,8 +55,4 @@ warn contains {
 	count(iam.services(input.after.policy, ["cloudtrail", "cloudwatch", "config", "s3", "ses", "sns"])) > 0
 }
 
-unsourced if {
-	every argument in ["source_arn", "source_account", "principal_org_id"] {
-		not arguments.given(argument)
-	}
-}
+unsourced if not iam.lambda_source

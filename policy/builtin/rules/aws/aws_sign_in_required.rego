@@ -54,6 +54,7 @@ warn contains {"msg": "Anyone can call this route. Set authorization_type.", "at
 
 	# A WebSocket API asks only on $connect, and browsers send OPTIONS without credentials.
 	regex.match(`^(\$connect$|\$default$|(ANY|DELETE|GET|HEAD|PATCH|POST|PUT) )`, input.after.route_key)
+	not websocket_message
 }
 
 warn contains {
@@ -95,3 +96,10 @@ open_by_default := {"aws_neptune_cluster": {"iam_database_authentication_enabled
 passwordless if input.after.no_password_required
 
 passwordless if input.after.authentication_mode[0].type in {"no-password", "no-password-required"}
+
+# Only a WebSocket API's routes have these arguments.
+websocket_message if {
+	input.after.route_key == "$default"
+	some argument in ["model_selection_expression", "route_response_selection_expression"]
+	arguments.given(argument)
+}

@@ -43,6 +43,25 @@ deny contains {
 	json.unmarshal(input.after.configuration).EncryptionConfiguration.EnableAtRestEncryption == false
 }
 
+deny contains arguments.finding("Stored data is not encrypted.", "artifacts.encryption_disabled", false) if {
+	input.type == "aws_codebuild_project"
+	unencrypted(input.after.artifacts[0])
+}
+
+deny contains {
+	"msg": "Stored data is not encrypted. Set encryption_disabled = false in secondary_artifacts.",
+	"attribute": "secondary_artifacts",
+} if {
+	input.type == "aws_codebuild_project"
+	some artifacts in input.after.secondary_artifacts
+	unencrypted(artifacts)
+}
+
+unencrypted(artifacts) if {
+	artifacts.encryption_disabled
+	not artifacts.type == "NO_ARTIFACTS"
+}
+
 off_by_default := {
 	"aws_appsync_api_cache": {"at_rest_encryption_enabled": true},
 	"aws_dax_cluster": {"server_side_encryption.enabled": true},
@@ -50,10 +69,7 @@ off_by_default := {
 }
 
 on_by_default := {
-	"aws_codebuild_project": {
-		"artifacts.encryption_disabled": false,
-		"logs_config.s3_logs.encryption_disabled": false,
-	},
+	"aws_codebuild_project": {"logs_config.s3_logs.encryption_disabled": false},
 	"aws_codebuild_report_group": {"export_config.s3_destination.encryption_disabled": false},
 	"aws_ebs_encryption_by_default": {"enabled": true},
 	"aws_ecs_service": {"volume_configuration.managed_ebs_volume.encrypted": true},

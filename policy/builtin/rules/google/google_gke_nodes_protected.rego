@@ -42,7 +42,7 @@ warn contains {
 }
 
 configs := array.concat(
-	object.get(input.after, "node_config", []),
+	[nodes | not input.after.remove_default_node_pool; some nodes in input.after.node_config],
 	[pool.node_config[0] | some pool in input.after.node_pool],
 )
 

@@ -34,6 +34,30 @@ deny contains {
 	input.type in {"google_container_cluster", "google_container_node_pool"}
 	not input.after.remove_default_node_pool
 	some nodes in input.after.node_config
+	powerful(nodes)
+}
+
+deny contains {
+	"msg": "The default service account has full API scope. Give the nodes their own.",
+	"attribute": "node_pool",
+} if {
+	input.type == "google_container_cluster"
+	some pool in input.after.node_pool
+	not removed(pool)
+	some nodes in pool.node_config
+	powerful(nodes)
+}
+
+deny contains {
+	"msg": "The default service account has full API scope. Set service_account in auto_provisioning_defaults.",
+	"attribute": "cluster_autoscaling",
+} if {
+	input.type == "google_container_cluster"
+	not input.after.cluster_autoscaling[0].enabled == false
+	powerful(input.after.cluster_autoscaling[0].auto_provisioning_defaults[0])
+}
+
+powerful(nodes) if {
 	full_scope(nodes.oauth_scopes)
 	default_account(object.get(nodes, "service_account", ""))
 }
@@ -46,3 +70,8 @@ full_scope(scopes) if {
 default_account(email) if email in {"", "default"}
 
 default_account(email) if endswith(email, "-compute@developer.gserviceaccount.com")
+
+removed(pool) if {
+	input.after.remove_default_node_pool
+	pool.name == "default-pool"
+}

@@ -290,6 +290,25 @@ reaches(statement, resource) if {
 	denied in ["*", resource]
 }
 
+reaches(statement, resource) if {
+	some denied in listed(statement.Resource)
+	endswith(denied, "*")
+	startswith(resource, trim_suffix(denied, "*"))
+}
+
+# lambda_source holds for an aws_lambda_permission that says whose calls it admits.
+lambda_source if {
+	some argument in ["source_account", "principal_org_id"]
+	arguments.given(argument)
+}
+
+lambda_source if ["source_arn"] in input.unknown
+
+lambda_source if {
+	input.after.source_arn != ""
+	not open_pattern("ArnLike", input.after.source_arn)
+}
+
 # services gives those that a document lets in on behalf of any account.
 services(document, wanted) := {service |
 	some statement in allows(document)
@@ -355,6 +374,7 @@ names_subject(statement, claims) if {
 	always_tested(statement, operator, key, claim)
 	every value in listed(values) {
 		not open_subject(operator, value)
+		not ownerless(key, value)
 	}
 }
 
@@ -367,4 +387,19 @@ always_tested(statement, operator, key, _) if demands(statement, operator, key)
 open_subject(operator, value) if {
 	wildcards(operator, value)
 	regex.match(`^([\w-]+:)?[^/:]*[*?]`, value)
+}
+
+# A GitHub repository chooses which claims make up its subject, so any can have one that names no owner.
+ownerless("token.actions.githubusercontent.com:sub", value) if {
+	is_string(value)
+	some claim in chosen_claims
+	startswith(value, concat("", [claim, ":"]))
+	not regex.match(`:(repo|repository(_owner)?(_id)?|(job_)?workflow_ref|enterprise(_id)?):[^*?]`, value)
+}
+
+# chosen_claims have values that any customer of a shared issuer can give its own tokens.
+chosen_claims := {
+	"base_ref", "environment", "event_name", "head_ref", "iss", "pipeline_source", "ref", "ref_path", "ref_protected",
+	"ref_type", "repository_visibility", "runner_environment", "terraform_project_name", "terraform_run_phase",
+	"terraform_workspace_name", "workflow",
 }
