@@ -54,6 +54,13 @@ routes contains concat(" ", [verb, resource]) if {
 	manifests.allows(rule, group, resource, verb)
 }
 
+# Creating a binding is no route by itself: Kubernetes refuses one that gives more than its creator has or may bind.
+routes contains "bind cluster-admin" if {
+	some rule in manifests.named_rules
+	"cluster-admin" in rule.names
+	manifests.allows(rule, "rbac.authorization.k8s.io", "clusterroles", "bind")
+}
+
 watched := array.concat(anywhere, across_namespaces) if {
 	manifests.cluster_wide
 } else := array.concat(anywhere, across_namespaces) if {
@@ -74,6 +81,7 @@ across_namespaces := [
 	["", "pods/exec", "create"],
 	["", "secrets", "get"],
 	["", "secrets", "list"],
+	["", "secrets", "watch"],
 	["", "serviceaccounts/token", "create"],
 	["", "users", "impersonate"],
 	["admissionregistration.k8s.io", "mutatingwebhookconfigurations", "create"],
@@ -88,6 +96,5 @@ across_namespaces := [
 	["apps", "statefulsets", "update"],
 	["batch", "cronjobs", "create"],
 	["batch", "jobs", "create"],
-	["rbac.authorization.k8s.io", "clusterrolebindings", "create"],
 	["rbac.authorization.k8s.io", "clusterroles", "escalate"],
 ]

@@ -8,6 +8,7 @@
 #   fix: Set `run_as_user` to another user.
 package stackgate.resource.kubernetes_no_root_user
 
+import data.stackgate.lib.builtin.manifests
 import data.stackgate.lib.builtin.pods
 
 deny contains {
@@ -18,6 +19,19 @@ deny contains {
 	some place, container in pods.containers
 	user(container) in {0, "0"}
 }
+
+deny contains {
+	"msg": sprintf("Container %s runs as root. Set runAsUser to another user.", [container.name]),
+	"attribute": argument,
+} if {
+	argument := manifests.types[input.type]
+	some container in manifests.containers
+	manifest_user(container) == 0
+}
+
+manifest_user(container) := own if {
+	own := container.securityContext.runAsUser
+} else := manifests.pod.securityContext.runAsUser
 
 user(container) := own if {
 	own := container.security_context[0].run_as_user

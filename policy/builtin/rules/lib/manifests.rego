@@ -62,6 +62,18 @@ rules := [{"groups": rule.apiGroups, "resources": rule.resources, "verbs": rule.
 	not rule.resource_names[0]
 ]
 
+# named_rules are the others.
+named_rules := [{"groups": rule.apiGroups, "resources": rule.resources, "verbs": rule.verbs, "names": objects} |
+	manifest.kind in {"ClusterRole", "Role"}
+	some rule in manifest.rules
+	objects := rule.resourceNames
+] if {
+	types[input.type]
+} else := [{"groups": rule.api_groups, "resources": rule.resources, "verbs": rule.verbs, "names": objects} |
+	some rule in input.after.rule
+	objects := rule.resource_names
+]
+
 allows(rule, group, resource, verb) if {
 	names(rule.verbs, verb)
 	names(rule.resources, resource)
