@@ -16,8 +16,8 @@ require (
 	github.com/hashicorp/terraform-plugin-go v0.31.0
 	github.com/hashicorp/terraform-registry-address v0.5.1
 	github.com/open-policy-agent/opa v1.22.4
-	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/owenrumney/go-sarif/v3 v3.3.1
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/zclconf/go-cty v1.20.0
@@ -29,12 +29,11 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/yuin/goldmark v1.8.8
-
 require (
-	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
-	github.com/tmccombs/hcl2json v0.6.9 // indirect
-	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f // indirect
+	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/tmccombs/hcl2json v0.6.9
+	github.com/yuin/goldmark v1.8.8
+	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f
 )
 
 require (
@@ -92,7 +91,7 @@ require (
 	golang.org/x/mod v0.44.0 // indirect
 	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sys v0.51.0
-	golang.org/x/tools v0.54.0 // indirect
+	golang.org/x/tools v0.54.0
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260928230214-8a89bd6388cc // indirect
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
