@@ -202,11 +202,12 @@ func (l *Listing) Finish(redactor *redact.Redactor) {
 			paths[skipped] = slices.Clip(skipped.appendPaths(nil, ""))
 		}
 		e.NotCompared = paths[skipped]
-		for _, name := range shared.union(v.pending, secret).names() {
+		for name := range shared.union(v.pending, secret).named() {
 			if skipped.field([]byte(name)).isAll() {
 				e.NotComparedArguments = append(e.NotComparedArguments, name)
 			}
 		}
+		slices.Sort(e.NotComparedArguments)
 		for n, path := range e.ReplaceBecause {
 			e.ReplaceBecause[n] = redactor.Attribute(path)
 		}
