@@ -64,7 +64,7 @@ func read(options Options) (compat.Config, []result.Diagnostic) {
 	data, diags := source.Data(options.resolve(options.Data))
 	config := compat.Config{
 		Namespaces: options.Namespaces, AllNamespaces: options.AllNamespaces, DefaultNamespaces: options.DefaultNamespaces,
-		Run: options.Run, Commit: options.Commit, Now: options.Now, WorkDir: options.WorkDir, TrustDir: options.TrustDir,
+		Run: options.Run, Commit: options.Commit, Now: options.Now, WorkDir: options.WorkDir, TrustDir: options.TrustDir, AllowTouched: options.AllowTouched,
 		Sandbox: sandbox.New(sandbox.Config{
 			Data: data, Print: options.Print, Now: options.Now,
 			HTTPSend: options.Allow.HTTPSend, LookupIP: options.Allow.LookupIPAddr, Env: options.Allow.Env,

@@ -39,6 +39,8 @@ type Config struct {
 	WorkDir string
 	// TrustDir is the copy of WorkDir that the folders come from, if there is one. Policies may read it too.
 	TrustDir string
+	// AllowTouched lets a finding on an updated resource be existing, if nothing that its rule read has changed.
+	AllowTouched bool
 }
 
 // Set is the loaded policies. Evaluate is safe for concurrent use.

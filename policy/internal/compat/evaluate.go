@@ -70,6 +70,9 @@ func (e *evaluation) judge(ctx context.Context) (findings []result.Finding, err 
 		}
 		e.ruleOutNamesakes(ctx, g, surroundings, found)
 		e.markExisting(ctx, g, surroundings, found)
+		if e.config.AllowTouched {
+			e.excuseUpdates(ctx, g, surroundings, found)
+		}
 		all, open = append(all, found...), append(open, e.undecided(ctx, g, surroundings)...)
 	}
 	return append(merged(all), e.oneForEachFamily(open)...), nil

@@ -21,22 +21,32 @@ var unrecorded = []string{configuration, priorState, "variables", "output_change
 // wrong on the way excuses nothing.
 func (e *evaluation) markExisting(ctx context.Context, g *group, surroundings ast.Object, found []finding) {
 	candidates := where(found, func(f *finding) bool {
-		return f.Outcome == result.OutcomeDeny && e.untouched(f) && e.canRewind(g, f.check)
+		return f.Outcome == result.OutcomeDeny && e.untouched(f) && (e.unit.Prior != nil || e.stateShows(g, f.check))
 	})
-	if len(candidates) == 0 {
-		return
+	for _, f := range e.givenBefore(ctx, g, surroundings, candidates) {
+		f.Existing = true
+	}
+}
+
+// givenBefore keeps the findings that their rules gave before the change too.
+func (e *evaluation) givenBefore(ctx context.Context, g *group, surroundings ast.Object, found []*finding) []*finding {
+	if len(found) == 0 {
+		return nil
 	}
 	if e.earlier == nil {
 		earlier, err := e.earlierPlan()
 		if err != nil {
-			return
+			return nil
 		}
 		e.earlier = &earlier
 	}
-	before := e.askAgain(ctx, g, candidates, *e.earlier, surroundings)
-	for _, f := range candidates {
-		f.Existing = before[f.check] != nil && before[f.check].Contains(f.member)
-	}
+	return e.givenFor(ctx, g, *e.earlier, surroundings, found)
+}
+
+// givenFor keeps the findings that their rules give for another plan too.
+func (e *evaluation) givenFor(ctx context.Context, g *group, p plan, surroundings ast.Object, found []*finding) []*finding {
+	given := e.askAgain(ctx, g, found, p, surroundings)
+	return slices.DeleteFunc(slices.Clone(found), func(f *finding) bool { return given[f.check] == nil || !given[f.check].Contains(f.member) })
 }
 
 func where(found []finding, wanted func(*finding) bool) (chosen []*finding) {
@@ -69,21 +79,26 @@ func (e *evaluation) askAgain(ctx context.Context, g *group, found []*finding, p
 // untouched reports whether the change leaves alone what a finding names or may
 // name. One that names nothing is about the whole unit.
 func (e *evaluation) untouched(f *finding) bool {
-	base := e.unit.Prior
-	touched := func(r *result.Resource) bool {
-		return r.Prior == nil || r.Prior.Address != r.Address || base == nil && r.Action != result.NoOp
+	if base := e.unit.Prior; len(f.mentions) == 0 {
+		return base != nil && len(base.Resources) == len(e.unit.Resources) && !slices.ContainsFunc(e.unit.Resources, e.touched)
 	}
-	if len(f.mentions) == 0 {
-		return base != nil && len(base.Resources) == len(e.unit.Resources) && !slices.ContainsFunc(e.unit.Resources, touched)
-	}
-	return !slices.ContainsFunc(slices.Concat(f.mentions, f.namesakes), func(m mention.Mention) bool { return slices.ContainsFunc(m.Resources, touched) })
+	return !f.mayName(e.touched)
 }
 
-// canRewind reports whether all that a check reads can be shown as it was before the change.
-func (e *evaluation) canRewind(g *group, c *check) bool {
+func (e *evaluation) touched(r *result.Resource) bool {
+	return r.Prior == nil || r.Prior.Address != r.Address || e.unit.Prior == nil && r.Action != result.NoOp
+}
+
+// mayName reports whether a finding names, or may name, such a resource.
+func (f *finding) mayName(such func(*result.Resource) bool) bool {
+	return slices.ContainsFunc(slices.Concat(f.mentions, f.namesakes), func(m mention.Mention) bool { return slices.ContainsFunc(m.Resources, such) })
+}
+
+// stateShows reports whether state shows all that a check reads as it was before the change.
+func (e *evaluation) stateShows(g *group, c *check) bool {
 	reads := func(section string) bool { return g.tool.shows(section) && c.shape.Field(section) != nil }
 	// The prior state, which stands in for the planned values, has the new addresses already.
-	return e.unit.Prior != nil || !slices.ContainsFunc(unrecorded, reads) && (e.unit.Changes.Move == 0 || !reads(plannedValues))
+	return !slices.ContainsFunc(unrecorded, reads) && (e.unit.Changes.Move == 0 || !reads(plannedValues))
 }
 
 // earlierPlan is the plan of the base commit, or else the plan that would leave

@@ -38,16 +38,13 @@ func findGaps(unit *result.PlannedUnit, shape *jsonast.Shape) *gaps {
 		}
 	}
 	sections := rawjson.Split(bytes.TrimSpace(unit.Document))
-	changes, listed := map[string][]byte{}, map[string]bool{}
-	for i, entry := range rawjson.Elements(sections[resourceChanges]) {
-		name, change := textOf(entry, "address"), rawjson.Get(entry, "change")
-		changes[name], listed[address.StripKeys(name)] = change, true
-		g.resource([]any{resourceChanges, i}, []any{"change", "after"}, name, change)
-		if textOf(entry, "mode") == "data" {
-			g.add([]any{priorState}, tristate.UnknownValue, name)
+	listed := map[string]bool{}
+	for _, e := range entries(sections, shape) {
+		listed[address.StripKeys(e.address)] = true
+		if g.resource(e); e.data {
+			g.add([]any{priorState}, tristate.UnknownValue, e.address)
 		}
 	}
-	g.module([]any{plannedValues, "root_module"}, rawjson.Get(sections[plannedValues], "root_module"), changes)
 	for _, r := range unit.Resources {
 		if r.Deferred && !listed[address.StripKeys(r.Address)] {
 			g.add([]any{resourceChanges}, tristate.MoreElements, r.Address)
@@ -68,29 +65,14 @@ func findGaps(unit *result.PlannedUnit, shape *jsonast.Shape) *gaps {
 	return g
 }
 
-func textOf(entry []byte, name string) string { return string(rawjson.Text(rawjson.Get(entry, name))) }
-
 func (g *gaps) add(path []any, kind tristate.GapKind, name string) {
 	if g.shape.At(path) != nil {
 		g.all = append(g.all, tristate.Gap{Path: path, Kind: kind, Cause: tristate.Cause{Name: name}})
 	}
 }
 
-func (g *gaps) module(at []any, module []byte, changes map[string][]byte) {
-	if g.shape.At(at) == nil {
-		return
-	}
-	for i, entry := range rawjson.Elements(rawjson.Get(module, "resources")) {
-		name := textOf(entry, "address")
-		g.resource(slices.Concat(at, []any{"resources", i}), []any{"values"}, name, changes[name])
-	}
-	for i, child := range rawjson.Elements(rawjson.Get(module, "child_modules")) {
-		g.module(slices.Concat(at, []any{"child_modules", i}), child, changes)
-	}
-}
-
-// resource adds the gaps of an entry, which has its planned values at a path of its own.
-func (g *gaps) resource(entry, values []any, name string, change []byte) {
+func (g *gaps) resource(e entry) {
+	name := e.address
 	r := g.instances[name]
 	if r == nil {
 		if r = g.blocks[address.StripKeys(name)]; r != nil {
@@ -98,18 +80,17 @@ func (g *gaps) resource(entry, values []any, name string, change []byte) {
 		}
 	}
 	if r != nil && r.Deferred && strings.Contains(r.Address, "[*]") {
-		g.add(entry, tristate.AnyNumber, "the number of instances of "+name)
+		g.add(e.at, tristate.AnyNumber, "the number of instances of "+name)
 		g.places["the number of instances of "+name] = place{r, result.Expansion}
 	}
-	at := slices.Concat(entry, values)
 	// The provider may have a default for an argument that a preview leaves null.
 	nulls := r != nil && r.Provider != nil && !r.DefaultsKnown
-	unknownParts(rawjson.Get(change, "after"), rawjson.Get(change, "after_unknown"), nulls, g.shape.At(at), nil, func(path result.Path) {
+	unknownParts(rawjson.Get(e.change, "after"), rawjson.Get(e.change, "after_unknown"), nulls, g.shape.At(e.values), nil, func(path result.Path) {
 		cause := name
 		if len(path) > 0 {
 			cause = input.Attribute(path) + " of " + name
 		}
-		if g.add(slices.Concat(at, path), tristate.UnknownValue, cause); r != nil {
+		if g.add(slices.Concat(e.values, path), tristate.UnknownValue, cause); r != nil {
 			g.places[cause] = place{r, path}
 		}
 	})
@@ -147,9 +128,9 @@ func (g *gaps) within(t *tool, shape *jsonast.Shape) (causes []string) {
 	return causes
 }
 
-// of puts the gaps where a tool has the plan.
-func (g *gaps) of(t *tool) (placed []tristate.Gap) {
-	for _, gap := range g.all {
+// place puts a plan's gaps where the tool has the plan.
+func (t *tool) place(all []tristate.Gap) (placed []tristate.Gap) {
+	for _, gap := range all {
 		if !t.shows(gap.Path[0].(string)) {
 			continue
 		}

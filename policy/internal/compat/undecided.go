@@ -48,14 +48,17 @@ func (e *evaluation) undecided(ctx context.Context, g *group, surroundings ast.O
 		e.gaps = findGaps(e.unit, e.shape)
 	}
 	var input *tristate.Value
-	for i, c := range g.checks {
+	for _, c := range g.checks {
 		causes := e.gaps.within(g.tool, c.shape)
 		if len(causes) > 0 && g.tracked() != nil {
 			if input == nil {
-				input = new(tristate.WithGaps(g.tool.input(e.plan, surroundings), e.gaps.of(g.tool)))
+				input = new(tristate.WithGaps(g.tool.input(e.plan, surroundings), g.tool.place(e.gaps.all)))
 			}
-			if exact, followed := e.track(ctx, g.tracked(), i, c, *input); followed {
-				causes = exact
+			if got, followed := e.track(ctx, g, c, *input, func(*tristate.Evaluator) {}); followed {
+				causes = nil
+				for _, cause := range got.Doubts.Causes() {
+					causes = append(causes, cause.Name)
+				}
 			}
 		}
 		if len(causes) > 0 {
@@ -65,23 +68,22 @@ func (e *evaluation) undecided(ctx context.Context, g *group, surroundings ast.O
 	return open
 }
 
-// track names the unknowns that the nth check's answer rests on.
-func (e *evaluation) track(ctx context.Context, program *sandbox.Program, n int, c *check, input tristate.Value) (causes []string, followed bool) {
-	var got tristate.Answer
+// track asks a check about an input with gaps.
+func (e *evaluation) track(ctx context.Context, g *group, c *check, input tristate.Value, configure func(*tristate.Evaluator)) (got tristate.Answer, followed bool) {
+	program, set := g.tracked(), ast.MustParseRef(fmt.Sprintf("data.%s.check%d", trackedPackage, slices.Index(g.checks, c)))
 	err := e.config.Sandbox.Watch(ctx, len(e.unit.Resources), func(w *sandbox.Watch) (err error) {
 		w.Begin(c.Name)
 		builtins := program.BuiltinContext(w)
 		builtins.PrintHook = nil
-		got, err = tristate.New(program.Compiler, program.Data(), builtins).Members(ast.MustParseRef(fmt.Sprintf("data.%s.check%d", trackedPackage, n)), input)
+		tracker := tristate.New(program.Compiler, program.Data(), builtins)
+		configure(tracker)
+		got, err = tracker.Members(set, input)
 		return err
 	})
-	if err != nil || got.Lost {
-		return nil, false
+	if err != nil {
+		return tristate.Answer{}, false
 	}
-	for _, cause := range got.Doubts.Causes() {
-		causes = append(causes, cause.Name)
-	}
-	return causes, true
+	return got, !got.Lost
 }
 
 // oneForEachFamily makes one finding of each package, under the name of its strongest rule that is undecided.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 	"github.com/stackgate/stackgate/policy/internal/tristate"
@@ -65,91 +63,23 @@ func (j *judge) readsChange(p *Policy, r, former *result.Resource) bool {
 	if is.err != nil || was.err != nil {
 		return true
 	}
-	c := &change{gaps: slices.Clone(is.Gaps)}
-	c.compare(nil, was.Term, is.Term)
-	c.compareGaps(was.Gaps, is.Gaps)
-	c.compareGaps(is.Gaps, was.Gaps)
+	c := &tristate.Change{Gaps: slices.Clone(is.Gaps)}
+	c.Compare(nil, was.Term, is.Term)
+	c.CompareGaps(was.Gaps, is.Gaps)
+	c.CompareGaps(is.Gaps, was.Gaps)
 	if slices.ContainsFunc(r.Referrers, func(r result.Referrer) bool { return changesUnseen(r) && r.Of.Former == nil }) {
-		c.add([]any{"referrers"})
+		c.Add([]any{"referrers"})
 	}
 	builtins := p.program.BuiltinContext(j.watch)
 	builtins.PrintHook = nil
 	tracker := tristate.New(p.program.Compiler, p.program.Data(), builtins)
 	tracker.Exhaustive = true
 	j.watch.Begin(p.label)
-	in := tristate.WithGaps(is.Term, c.gaps)
+	in := tristate.WithGaps(is.Term, c.Gaps)
 	for _, set := range p.sets {
-		if got, err := tracker.Members(set.path, in); err != nil || got.Lost || c.read {
+		if got, err := tracker.Members(set.path, in); err != nil || got.Lost || c.Read {
 			return true
 		}
 	}
 	return false
-}
-
-// change is an input's gaps, with one more for each part that differs from what it was.
-// It is the tristate.Origin of those, and so learns when one is read.
-type change struct {
-	gaps []tristate.Gap
-	read bool
-}
-
-// Known implements tristate.Origin.
-func (c *change) Known() *result.Partial {
-	c.read = true
-	return nil
-}
-
-// WaitsFor implements tristate.Origin.
-func (*change) WaitsFor() []string { return nil }
-
-// add replaces the gaps at and below a path, or takes over the one above it.
-func (c *change) add(path []any) {
-	within := func(inner, outer []any) bool {
-		return len(outer) <= len(inner) && slices.Equal(outer, inner[:len(outer)])
-	}
-	for _, g := range c.gaps {
-		if g.Kind == tristate.UnknownValue && within(path, g.Path) {
-			path = g.Path
-		}
-	}
-	c.gaps = slices.DeleteFunc(c.gaps, func(g tristate.Gap) bool { return within(g.Path, path) })
-	c.gaps = append(c.gaps, tristate.Gap{Path: path, Origin: c})
-}
-
-// compare takes nil for what is absent.
-func (c *change) compare(at []any, was, is *ast.Term) {
-	if was.Equal(is) {
-		return
-	}
-	if was == nil || is == nil {
-		c.add(at)
-		return
-	}
-	switch now := is.Value.(type) {
-	case ast.Object:
-		if old, ok := was.Value.(ast.Object); ok {
-			for _, key := range ast.NewSet(slices.Concat(old.Keys(), now.Keys())...).Slice() {
-				name, _ := key.Value.(ast.String)
-				c.compare(append(slices.Clip(at), string(name)), old.Get(key), now.Get(key))
-			}
-			return
-		}
-	case *ast.Array:
-		if old, ok := was.Value.(*ast.Array); ok && old.Len() == now.Len() {
-			for i := range now.Len() {
-				c.compare(append(slices.Clip(at), i), old.Elem(i), now.Elem(i))
-			}
-			return
-		}
-	}
-	c.add(at)
-}
-
-// compareGaps adds the gaps that only the first input has.
-func (c *change) compareGaps(some, others []tristate.Gap) {
-	for _, g := range some {
-		if !slices.ContainsFunc(others, func(other tristate.Gap) bool { return g.Kind == other.Kind && slices.Equal(g.Path, other.Path) }) {
-			c.add(g.Path)
-		}
-	}
 }

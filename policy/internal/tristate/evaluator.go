@@ -23,6 +23,8 @@ type Evaluator struct {
 	Trace func(*ast.Expr, Result)
 	// Exhaustive, if set, has each definition of a rule evaluated although an earlier one has given its value.
 	Exhaustive bool
+	// Without lists definitions that are left out.
+	Without []*ast.Rule
 
 	compiler *ast.Compiler
 	data     *ast.Term

@@ -23,7 +23,7 @@ func (e *Evaluator) ruleFacts(rules []*ast.Rule) []fact {
 		ref := rule.Head.Ref()
 		keys := ref[len(ref.GroundPrefix()):]
 		switch {
-		case len(rule.Head.Args) > 0:
+		case len(rule.Head.Args) > 0 || slices.Contains(e.Without, rule):
 		case len(keys) == 0 && rule.Head.RuleKind() == ast.SingleValue:
 			complete = append(complete, rule)
 		default:
