@@ -24,7 +24,9 @@ deny contains {
 	argument := iam.identity_policies[input.type]
 	routes := escalation.routes
 	count(routes) > 0
-	not administrator
+
+	# aws_iam_no_wildcard_actions reports an administrator.
+	not iam.administrator
 }
 
 warn contains {
@@ -32,10 +34,8 @@ warn contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	some statement in iam.allows(document)
+	some [document, statement] in escalation.suspects
 	count(iam.usable(document, statement, escalation.edits)) > 0
-	not iam.limited(statement)
 	count(escalation.routes) == 0
 }
 
@@ -44,9 +44,9 @@ warn contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	some statement in iam.unrestricted(document)
-	iam.includes(statement, "codebuild:startbuild")
+	some [document, statement] in escalation.suspects
+	iam.everywhere(statement)
+	count(iam.usable(document, statement, escalation.builds)) > 0
 	count(escalation.routes) == 0
 }
 
@@ -55,7 +55,9 @@ warn contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
+	some [document, statement] in iam.grants
+	iam.may_include(statement, " iam:passrole")
+	escalation.every_one(statement, "role")
 	"*" in escalation.passes_any_role_to(document)
 	count(escalation.routes) == 0
 }
@@ -65,13 +67,12 @@ warn contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	some statement in iam.unrestricted(document)
+	some [document, statement] in escalation.suspects
+	iam.everywhere(statement)
 	count(iam.usable(document, statement, {"secretsmanager:getsecretvalue"})) > 0
 	count(escalation.routes) == 0
 }
 
-# aws_iam_no_wildcard_actions reports these.
 warn contains {
 	"msg": sprintf("Users can set their own %s. Remove it from write_attributes.", [name]),
 	"attribute": "write_attributes",
@@ -79,9 +80,4 @@ warn contains {
 	input.type == "aws_cognito_user_pool_client"
 	some name in input.after.write_attributes
 	regex.match(`(?i)^custom:((is_?)?admin|(user_?)?roles?|permissions)$`, name)
-}
-
-administrator if {
-	some document in iam.held
-	iam.administers(document)
 }

@@ -18,8 +18,7 @@ deny contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	iam.administers(document)
+	iam.administrator
 }
 
 warn contains {
@@ -27,10 +26,9 @@ warn contains {
 	"attribute": argument,
 } if {
 	argument := iam.identity_policies[input.type]
-	some document in iam.held
-	some statement in iam.unrestricted(document)
+	some [_, statement] in iam.unrestricted
 	whole_service(statement)
-	not iam.administers(document)
+	not iam.administrator
 }
 
 whole_service(statement) if statement.NotAction

@@ -58,15 +58,25 @@ watched contains lower(action) if {
 	some action in listed
 }
 
+# suspects lists the statements that may allow a watched action, a build or the reading of a secret, each with its
+# document.
+suspects := [[document, statement] |
+	some [document, statement] in iam.grants
+	iam.may_include(statement, names)
+	not iam.limited(statement)
+]
+
+names := lower(concat(" ", ["", "secretsmanager:GetSecretValue", concat(" ", builds | union({a | some a in actions}))]))
+
+# builds run the holder's commands under the role of a project.
+builds := {"codebuild:startbuild", "codebuild:startbuildbatch"}
+
 # routes describes each way that the resource's documents open. Whatever is costly is worked out once for a statement:
 # a document that is not known yet may have every action.
 routes contains route if {
-	some document in iam.held
-	forbidden := iam.forbidden(document, watched)
-	some statement in iam.allows(document)
-	found := iam.among(statement, watched) - forbidden
+	some [document, statement] in suspects
+	found := iam.usable(document, statement, watched)
 	count(found) > 0
-	not iam.limited(statement)
 	some route in opened(document, statement, found)
 }
 
@@ -131,10 +141,10 @@ every_workload(statement) if {
 
 # passes_any_role_to has the services that the holder can give a role of its choice, or "*" for all.
 passes_any_role_to(document) := {service |
-	count(iam.forbidden(document, {"iam:passrole"})) == 0
 	some statement in iam.allows(document)
-	iam.includes(statement, "iam:passrole")
+	iam.may_include(statement, " iam:passrole")
 	every_one(statement, "role")
+	count(iam.usable(document, statement, {"iam:passrole"})) > 0
 	some service in recipients(statement)
 }
 

@@ -121,6 +121,15 @@ stands_for(pattern, actions) := {action | some action in actions; glob.match(pat
 	regex.match(`^[\w:-]*[*?][\w:*?-]*$`, pattern)
 } else := actions & {pattern}
 
+# may_include is a quick test that rules out most statements. The actions are in lower case, each after a space.
+may_include(statement, _) if statement.NotAction
+
+may_include(statement, actions) if {
+	some pattern in listed(statement.Action)
+	is_string(pattern)
+	contains(actions, concat("", [" ", split(replace(lower(pattern), "?", "*"), "*")[0]]))
+}
+
 # among gives those of the actions that a statement applies to.
 among(statement, actions) := matching(statement.Action, actions)
 
@@ -156,22 +165,25 @@ forbidden(document, actions) := {action |
 # usable gives those of the actions that a statement allows, and its document does not take away.
 usable(document, statement, actions) := among(statement, actions) - forbidden(document, actions)
 
-# unrestricted lists the statements that allow their actions on every resource.
-unrestricted(document) := [statement |
-	some statement in allows(document)
+# grants lists the statements that allow an identity something, each with its document.
+grants := [[document, statement] | some document in held; some statement in allows(document)]
+
+# unrestricted lists those that allow their actions on every resource.
+unrestricted := [[document, statement] |
+	some [document, statement] in grants
 	everywhere(statement)
 	not limited(statement)
 ]
 
-administers(document) if {
-	some statement in unrestricted(document)
+administrator if {
+	some [_, statement] in unrestricted
 	some action in listed(statement.Action)
 	is_string(action)
 	lower(action) in {"*", "*:*", "iam:*"}
 }
 
-administers(document) if {
-	some statement in unrestricted(document)
+administrator if {
+	some [document, statement] in unrestricted
 	statement.NotAction
 	count(usable(document, statement, {"iam:attachrolepolicy", "iam:attachuserpolicy", "iam:putrolepolicy"})) > 0
 }
