@@ -33,7 +33,7 @@ A rule that blocks may also give warnings, which never do.
 ## What is covered
 
 Each number counts the rules for a kind of problem. A test walks the providers' schemas for the arguments of each kind but the
-last two, and fails for a type that has one and is neither covered nor [exempt with a reason](../policy/builtin/kinds_test.go).
+last three, and fails for a type that has one and is neither covered nor [exempt with a reason](../policy/builtin/kinds_test.go).
 Names from older providers, such as azurerm 3's ´enable_https_traffic_only´, are read too.
 
 %s
@@ -45,7 +45,7 @@ Google Cloud always encrypts what it stores.
 |---|---|
 | The internet | The ranges of one rule hold as many public addresses as an IPv4 ´/8´ or an IPv6 ´/16´, however they are spelt. On Azure, also ´*´, ´Internet´ and ´AzureCloud´ |
 | A condition that keeps strangers out | It demands an account, organization, principal, source, VPC or address range, with no wildcard in that part. Negated tests, ´IfExists´, tags, MFA, external ids and referers keep nobody out |
-| A condition that limits a grant | Any but one on how its holder signs in: TLS, MFA, address, time or user agent |
+| A condition that limits a grant | Any but one on how its holder signs in: TLS, MFA, address, VPC, time or user agent |
 | Every resource | ´*´ or ´NotResource´. For the routes to more rights, also all roles, users, groups, policies, functions or instances of an account |
 
 ## What the rules do not see

@@ -2,6 +2,7 @@ package builtin_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,7 +19,7 @@ func TestFixtures(t *testing.T) {
 	if err := os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
-	options := gate.Options{Dir: dir, Env: testenv.Env(t), Terraform: testenv.Tool(t, "terraform"), Policies: []string{"builtin"}, Paths: []string{"testdata"}}
+	options := gate.Options{Dir: dir, Env: withModules(t), Terraform: testenv.Tool(t, "terraform"), Policies: []string{"builtin"}, Paths: []string{"testdata"}}
 	report, outcome := gate.Test(t.Context(), options, gate.TestOptions{})
 	if report == nil || len(report.Tests) < len(groups) {
 		t.Fatalf("the fixtures did not run: %+v", outcome.Diagnostics)
@@ -30,8 +31,24 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
+// withModules returns an environment in which git finds file:///modules.git.
+func withModules(t *testing.T) []string {
+	t.Helper()
+	dir, env := testenv.Dir(t, "-- main.tf --\n"), testenv.Env(t)
+	for _, args := range []string{
+		"init --initial-branch main", "add .", "-c user.name=test -c user.email=test@example.invalid commit -m first", "tag v1.0.0",
+	} {
+		cmd := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+		cmd.Dir, cmd.Env = dir, env
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v\n%s", args, err, out)
+		}
+	}
+	return append(env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+dir+".insteadOf", "GIT_CONFIG_VALUE_0=file:///modules.git")
+}
+
 // neverUnknown are the rules whose answer cannot wait for a value.
-var neverUnknown = []string{"provider_credentials_not_in_code", "resource_credentials_not_in_code"}
+var neverUnknown = []string{"module_source_pinned", "provider_credentials_not_in_code", "resource_credentials_not_in_code"}
 
 var fixtureBlock = regexp.MustCompile(`(?m)^((?:# want: .*\n)*)(?:resource|provider|module) "(\w+)"`)
 
@@ -49,8 +66,8 @@ func TestEveryRuleHasFixtures(t *testing.T) {
 		blocks = append(blocks, fixtureBlock.FindAllStringSubmatch(string(source), -1)...)
 	}
 	for _, r := range readRules(t) {
-		// A preview deletes nothing unless it is told to, and would download a module, so these have tests in Rego.
-		if strings.HasSuffix(r.Name, "_data_not_deleted") || r.Name == "module_source_pinned" {
+		// A preview deletes nothing unless it is told to, and the tests have no azuread provider, so these have tests in Rego.
+		if strings.HasSuffix(r.Name, "_data_not_deleted") || r.Name == "azure_no_directory_administrators" {
 			continue
 		}
 		wants := func(outcome string) bool {

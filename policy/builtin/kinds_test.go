@@ -44,7 +44,7 @@ var kinds = []kind{
 	},
 	{
 		name: "Administrator, or able to become one", rules: "aws_iam_no_wildcard_actions aws_iam_no_administrator_access aws_iam_no_privilege_escalation " +
-			"azure_role_no_wildcard azure_role_no_privilege_escalation azure_no_administrator_assignments google_iam_no_basic_roles " +
+			"azure_role_no_wildcard azure_role_no_privilege_escalation azure_no_administrator_assignments azure_no_directory_administrators google_iam_no_basic_roles " +
 			"google_iam_no_privilege_escalation google_instance_own_service_account kubernetes_role_no_wildcard kubernetes_no_privilege_escalation",
 		arguments: `^aws_(iam|ssoadmin|rolesanywhere)\S* (inline_policy|policy|(managed_)?policy_arns?)$|^azurerm\S* (role_definition_(id|name)|permissions\.actions)$` +
 			`|^google\S* (service_account\.scopes|node_config\.oauth_scopes)$|^google_\w+_role permissions$|^kubernetes\S* rule\.verbs$`,
@@ -129,6 +129,7 @@ var kinds = []kind{
 		},
 	},
 	{name: "Credentials in the code", rules: "resource_credentials_not_in_code provider_credentials_not_in_code"},
+	{name: "Keys copied into settings", rules: "aws_access_key_not_copied google_account_key_not_copied"},
 	{name: "Data that is deleted", rules: "aws_data_not_deleted azure_data_not_deleted google_data_not_deleted kubernetes_data_not_deleted"},
 }
 

@@ -22,6 +22,8 @@ var elsewhere = strings.Fields(`
 	master_auth.username node_config.workload_metadata_config.node_metadata settings.ip_configuration.require_ssl
 	kubernetes_pod_security_policy kubernetes_pod_security_policy_v1beta1 spec.privileged
 	kubectl_manifest yaml_body
+	azuread_app_role_assignment azuread_directory_role azuread_directory_role_assignment azuread_directory_role_member
+	directory_scope_id
 `)
 
 // values are the texts in rules that look like arguments and are not.

@@ -5,7 +5,7 @@
 #   forwards such a port is a warning.
 # custom:
 #   severity: critical
-#   aliases: [CKV_AWS_24, CKV_AWS_25, CKV_AWS_277, AWS-0107, AVD-AWS-0107, aws-ec2-no-public-ingress-sgr]
+#   aliases: [CKV_AWS_24, CKV_AWS_25, CKV_AWS_100, CKV_AWS_277, AWS-0107, AVD-AWS-0107, aws-ec2-no-public-ingress-sgr]
 #   fix: Allow only known address ranges, or use Session Manager.
 package stackgate.resource.aws_admin_ports_closed
 

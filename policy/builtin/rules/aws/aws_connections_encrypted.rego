@@ -7,7 +7,8 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AWS_6, CKV_AWS_90, CKV_AWS_202, CKV_AWS_239, AWS-0043, AVD-AWS-0043,
+#     [CKV_AWS_6, CKV_AWS_90, CKV_AWS_105, CKV_AWS_202, CKV_AWS_215, CKV_AWS_220, CKV_AWS_239, CKV_AWS_351,
+#     CKV_AWS_357, CKV2_AWS_49, CKV2_AWS_69, CKV2_AWS_72, AWS-0043, AVD-AWS-0043,
 #     aws-elasticsearch-enable-in-transit-encryption]
 #   fix: Require TLS, with the setting that the finding names.
 package stackgate.resource.aws_connections_encrypted

@@ -5,8 +5,8 @@
 #   level: advisory
 #   severity: low
 #   aliases:
-#     [CKV_AWS_139, CKV_AWS_293, AWS-0177, AVD-AWS-0177, aws-rds-enable-deletion-protection, AWS-0343, AVD-AWS-0343,
-#     aws-rds-enable-cluster-deletion-protection]
+#     [CKV_AWS_139, CKV_AWS_293, CKV2_AWS_58, AWS-0177, AVD-AWS-0177, aws-rds-enable-deletion-protection, AWS-0343,
+#     AVD-AWS-0343, aws-rds-enable-cluster-deletion-protection]
 #   fix: Set `deletion_protection = true`.
 package stackgate.resource.aws_database_deletion_protection
 

@@ -6,7 +6,7 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_AWS_274]
+#   aliases: [CKV_AWS_274, CKV2_AWS_56]
 #   fix: Attach a policy that lists what is needed.
 package stackgate.resource.aws_iam_no_administrator_access
 

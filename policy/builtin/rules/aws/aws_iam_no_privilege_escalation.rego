@@ -36,6 +36,7 @@ warn contains {
 	argument := iam.identity_policies[input.type]
 	some [document, statement] in escalation.suspects
 	count(iam.usable(document, statement, escalation.edits)) > 0
+	not escalation.service_linked(statement)
 	count(escalation.routes) == 0
 }
 

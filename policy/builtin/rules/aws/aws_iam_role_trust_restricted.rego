@@ -6,7 +6,7 @@
 #   owner lets all of its users do so.
 # custom:
 #   severity: critical
-#   aliases: [CKV_AWS_60, CKV_AWS_358]
+#   aliases: [CKV_AWS_60, CKV_AWS_358, CKV_AWS_393]
 #   fix: >-
 #     Name the principals. For GitHub, add a condition on `token.actions.githubusercontent.com:sub`, such as
 #     `repo:my-org/my-repo:*`.

@@ -4,7 +4,7 @@
 # custom:
 #   level: advisory
 #   severity: medium
-#   aliases: [CKV_AWS_2, AWS-0054, AVD-AWS-0054, aws-elb-http-not-used]
+#   aliases: [CKV_AWS_2, CKV_AWS_376, CKV2_AWS_20, AWS-0054, AVD-AWS-0054, aws-elb-http-not-used]
 #   fix: Make the default action a `redirect` to HTTPS, and serve from an HTTPS listener.
 package stackgate.resource.aws_lb_listener_https
 

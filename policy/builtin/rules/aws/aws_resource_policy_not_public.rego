@@ -7,8 +7,8 @@
 #   level: overridable
 #   severity: critical
 #   aliases:
-#     [CKV_AWS_32, CKV_AWS_33, CKV_AWS_70, CKV_AWS_167, CKV_AWS_168, CKV_AWS_169, CKV_AWS_283, AWS-0032, AVD-AWS-0032,
-#     aws-ecr-no-public-access]
+#     [CKV_AWS_32, CKV_AWS_33, CKV_AWS_70, CKV_AWS_123, CKV_AWS_167, CKV_AWS_168, CKV_AWS_169, CKV_AWS_283,
+#     CKV_AWS_387, AWS-0032, AVD-AWS-0032, aws-ecr-no-public-access]
 #   fix: Name the principals, or add a condition such as `aws:PrincipalOrgID` or `aws:SourceArn`.
 package stackgate.resource.aws_resource_policy_not_public
 

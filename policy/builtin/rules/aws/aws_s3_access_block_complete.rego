@@ -6,8 +6,8 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AWS_53, CKV_AWS_54, CKV_AWS_55, CKV_AWS_56, AWS-0086, AVD-AWS-0086, aws-s3-block-public-acls, AWS-0087,
-#     AVD-AWS-0087, aws-s3-block-public-policy, AWS-0091, AVD-AWS-0091, aws-s3-ignore-public-acls, AWS-0093,
+#     [CKV_AWS_53, CKV_AWS_54, CKV_AWS_55, CKV_AWS_56, CKV_AWS_392, AWS-0086, AVD-AWS-0086, aws-s3-block-public-acls,
+#     AWS-0087, AVD-AWS-0087, aws-s3-block-public-policy, AWS-0091, AVD-AWS-0091, aws-s3-ignore-public-acls, AWS-0093,
 #     AVD-AWS-0093, aws-s3-no-public-buckets]
 #   fix: Set `block_public_acls`, `block_public_policy`, `ignore_public_acls` and `restrict_public_buckets` to `true`.
 package stackgate.resource.aws_s3_access_block_complete

@@ -5,7 +5,8 @@
 #   account.
 # custom:
 #   severity: critical
-#   aliases: [CKV_AWS_20, CKV_AWS_57, AWS-0092, AVD-AWS-0092, aws-s3-no-public-access-with-acl]
+#   aliases:
+#     [CKV_AWS_20, CKV_AWS_57, CKV_AWS_375, CKV2_AWS_43, AWS-0092, AVD-AWS-0092, aws-s3-no-public-access-with-acl]
 #   fix: Remove the ACL. Serve public files through CloudFront with origin access control.
 package stackgate.resource.aws_s3_acl_private
 

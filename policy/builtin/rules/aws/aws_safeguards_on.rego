@@ -4,7 +4,7 @@
 # custom:
 #   level: advisory
 #   severity: medium
-#   aliases: [CKV_AWS_238]
+#   aliases: [CKV_AWS_238, CKV_AWS_390, CKV2_AWS_45]
 #   fix: Turn it on again.
 package stackgate.resource.aws_safeguards_on
 

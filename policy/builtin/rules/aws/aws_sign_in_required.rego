@@ -7,7 +7,9 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_AWS_59, CKV_AWS_309, CKV_AWS_366, AWS-0004, AVD-AWS-0004, aws-apigateway-no-public-access]
+#   aliases:
+#     [CKV_AWS_59, CKV_AWS_309, CKV_AWS_359, CKV_AWS_366, CKV2_AWS_70, AWS-0004, AVD-AWS-0004,
+#     aws-apigateway-no-public-access]
 #   fix: Turn on authentication. Waive this for an endpoint that is meant for the public.
 package stackgate.resource.aws_sign_in_required
 

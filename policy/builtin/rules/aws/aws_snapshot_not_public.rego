@@ -3,7 +3,7 @@
 # description: Any AWS account can copy a public snapshot or image and read all that is on it.
 # custom:
 #   severity: critical
-#   aliases: [CKV_AWS_302, CKV_AWS_303]
+#   aliases: [CKV_AWS_205, CKV_AWS_302, CKV_AWS_303]
 #   fix: Share it with named accounts.
 package stackgate.resource.aws_snapshot_not_public
 

@@ -5,7 +5,7 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AWS_47, CKV_AWS_78, CKV_AWS_106, CKV_AWS_155, CKV_AWS_156, CKV_AWS_214, CKV_AWS_308, AWS-0002,
+#     [CKV_AWS_47, CKV_AWS_78, CKV_AWS_106, CKV_AWS_155, CKV_AWS_156, CKV_AWS_214, CKV_AWS_308, CKV_AWS_311, AWS-0002,
 #     AVD-AWS-0002, aws-apigateway-enable-cache-encryption, AWS-0018, AVD-AWS-0018, aws-codebuild-enable-encryption,
 #     AWS-0023, AVD-AWS-0023, aws-dynamodb-enable-at-rest-encryption, AWS-0109, AVD-AWS-0109,
 #     aws-workspaces-enable-disk-encryption]

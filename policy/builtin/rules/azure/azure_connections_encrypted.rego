@@ -7,7 +7,7 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AZURE_28, CKV_AZURE_29, CKV_AZURE_47, CKV_AZURE_197, AZU-0020, AVD-AZU-0020,
+#     [CKV_AZURE_28, CKV_AZURE_29, CKV_AZURE_47, CKV_AZURE_161, CKV_AZURE_197, CKV_AZURE_217, AZU-0020, AVD-AZU-0020,
 #     azure-database-enable-ssl-enforcement]
 #   fix: Require TLS, with the setting that the finding names.
 package stackgate.resource.azure_connections_encrypted

@@ -5,7 +5,9 @@
 #   0.0.0.0 admits every Azure customer's services, which is a warning.
 # custom:
 #   severity: critical
-#   aliases: [CKV_AZURE_11, AZU-0029, AVD-AZU-0029, azure-database-no-public-firewall-access]
+#   aliases:
+#     [CKV_AZURE_11, CKV2_AZURE_6, CKV2_AZURE_26, CKV2_AZURE_34, AZU-0029, AVD-AZU-0029,
+#     azure-database-no-public-firewall-access]
 #   fix: List the clients' addresses, or use a private endpoint.
 package stackgate.resource.azure_database_firewall_restricted
 

@@ -6,6 +6,7 @@
 # custom:
 #   level: overridable
 #   severity: high
+#   aliases: [CKV_AZURE_251]
 #   fix: Set `permission = "Private"` in `sharing`, and assign roles.
 package stackgate.resource.azure_images_private
 

@@ -4,7 +4,7 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_AZURE_8, CKV_AZURE_72]
+#   aliases: [CKV_AZURE_8, CKV_AZURE_72, CKV_AZURE_155]
 #   fix: Turn it off, with the setting that the finding names.
 package stackgate.resource.azure_management_endpoints_closed
 

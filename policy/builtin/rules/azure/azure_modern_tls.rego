@@ -5,7 +5,8 @@
 #   severity: medium
 #   aliases:
 #     [CKV_AZURE_15, CKV_AZURE_44, CKV_AZURE_52, CKV_AZURE_54, CKV_AZURE_145, CKV_AZURE_147, CKV_AZURE_148,
-#     CKV_AZURE_154, AZU-0006, AVD-AZU-0006, azure-appservice-use-secure-tls-policy, AZU-0011, AVD-AZU-0011,
+#     CKV_AZURE_154, CKV_AZURE_173, CKV_AZURE_205, CKV_AZURE_218, CKV_AZURE_223, CKV2_AZURE_37, AZU-0006,
+#     AVD-AZU-0006, azure-appservice-use-secure-tls-policy, AZU-0011, AVD-AZU-0011,
 #     azure-storage-use-secure-tls-policy, AZU-0026, AVD-AZU-0026, azure-database-secure-tls-policy]
 #   fix: Set the minimum TLS version to 1.2, or leave it at its default.
 package stackgate.resource.azure_modern_tls

@@ -7,8 +7,8 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AZURE_35, CKV_AZURE_109, AZU-0012, AVD-AZU-0012, azure-storage-default-action-deny, AZU-0013, AVD-AZU-0013,
-#     azure-keyvault-specify-network-acl]
+#     [CKV_AZURE_35, CKV_AZURE_99, CKV_AZURE_109, CKV_AZURE_210, AZU-0012, AVD-AZU-0012,
+#     azure-storage-default-action-deny, AZU-0013, AVD-AZU-0013, azure-keyvault-specify-network-acl]
 #   fix: List the clients' addresses and set `default_action = "Deny"`, or use a private endpoint.
 package stackgate.resource.azure_network_rules_restrict
 

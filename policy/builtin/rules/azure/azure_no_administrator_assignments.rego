@@ -3,7 +3,8 @@
 # description: >-
 #   Owner, User Access Administrator and Role Based Access Control Administrator can assign any role, unless a
 #   condition says which. Within one resource group that is a warning. Contributor on a subscription or management
-#   group controls everything in it. Offering that to another tenant through Lighthouse is a warning.
+#   group controls everything in it. Offering that to another tenant through Lighthouse is a warning. So is a role
+#   there that runs code as other identities, such as Virtual Machine Contributor.
 # custom:
 #   level: overridable
 #   severity: high
@@ -28,8 +29,7 @@ deny contains {
 } if {
 	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
 	"Contributor" in roles.assigned
-	scope := lower(input.after.scope)
-	not contains(scope, "/resourcegroups/")
+	not roles.local
 }
 
 warn contains {
@@ -38,7 +38,17 @@ warn contains {
 } if {
 	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
 	some role in administrators
-	roles.local
+	not broad
+}
+
+warn contains {
+	"msg": sprintf("%s can take over identities across the subscription. Assign it on a resource group.", [role]),
+	"attribute": "scope",
+} if {
+	input.type in {"azurerm_pim_active_role_assignment", "azurerm_role_assignment"}
+	some role in roles.taking_over
+	lower(input.after.role_definition_name) == lower(role)
+	not roles.local
 }
 
 warn contains {
@@ -54,4 +64,10 @@ administrators contains role if {
 	some role in roles.assigned
 	role != "Contributor"
 	not arguments.given("condition")
+}
+
+# A scope that is not known yet gets the warning at least.
+broad if {
+	not ["scope"] in input.unknown
+	not roles.local
 }

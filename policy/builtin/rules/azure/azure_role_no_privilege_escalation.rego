@@ -1,8 +1,8 @@
 # METADATA
 # title: Custom roles do not let their holder gain more
 # description: >-
-#   Whoever may assign or edit roles can become Owner. Running code on any machine or runbook gives its identity,
-#   which is a warning.
+#   Whoever may assign or edit roles can become Owner. Running code on any machine, app, workflow or runbook gives
+#   its identity, which is a warning.
 # custom:
 #   level: overridable
 #   severity: high

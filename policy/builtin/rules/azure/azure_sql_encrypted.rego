@@ -3,6 +3,7 @@
 # description: Transparent data encryption covers the files, logs and backups.
 # custom:
 #   severity: high
+#   aliases: [CKV2_AZURE_25]
 #   fix: Set `transparent_data_encryption_enabled = true`.
 package stackgate.resource.azure_sql_encrypted
 

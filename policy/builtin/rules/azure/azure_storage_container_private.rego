@@ -6,7 +6,7 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_AZURE_34, CKV_AZURE_190, AZU-0007, AVD-AZU-0007, azure-storage-no-public-access]
+#   aliases: [CKV_AZURE_34, CKV_AZURE_190, CKV2_AZURE_47, AZU-0007, AVD-AZU-0007, azure-storage-no-public-access]
 #   fix: Set `container_access_type = "private"`.
 package stackgate.resource.azure_storage_container_private
 

@@ -6,7 +6,7 @@
 #   level: advisory
 #   severity: medium
 #   aliases:
-#     [CKV_AZURE_2, CKV_AZURE_73, CKV_AZURE_74, CKV_AZURE_105, AZU-0036, AVD-AZU-0036,
+#     [CKV_AZURE_2, CKV_AZURE_73, CKV_AZURE_74, CKV_AZURE_105, CKV_AZURE_241, AZU-0036, AVD-AZU-0036,
 #     azure-datalake-enable-at-rest-encryption, AZU-0038, AVD-AZU-0038, azure-compute-enable-disk-encryption]
 #   fix: Turn on the encryption that the finding names.
 package stackgate.resource.azure_storage_encrypted

@@ -6,7 +6,7 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_GCP_97]
+#   aliases: [CKV_GCP_97, CKV2_GCP_10]
 #   fix: Require TLS, with the setting that the finding names.
 package stackgate.resource.google_connections_encrypted
 

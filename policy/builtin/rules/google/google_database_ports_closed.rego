@@ -6,7 +6,7 @@
 # custom:
 #   severity: critical
 #   aliases:
-#     [CKV_GCP_88, GCP-0027, AVD-GCP-0027, google-compute-no-public-ingress, GCP-0072, AVD-GCP-0072,
+#     [CKV_GCP_88, CKV2_GCP_12, GCP-0027, AVD-GCP-0027, google-compute-no-public-ingress, GCP-0072, AVD-GCP-0072,
 #     google-compute-disable-allow-all-ports]
 #   fix: Allow only the clients' tags, service accounts or address range.
 package stackgate.resource.google_database_ports_closed

@@ -7,8 +7,9 @@
 #   level: advisory
 #   severity: high
 #   aliases:
-#     [CKV_GCP_41, GCP-0005, AVD-GCP-0005, google-iam-no-folder-level-service-account-impersonation, GCP-0009,
-#     AVD-GCP-0009, google-iam-no-org-level-service-account-impersonation, GCP-0011, AVD-GCP-0011,
+#     [CKV_GCP_41, CKV_GCP_44, CKV_GCP_45, CKV_GCP_49, GCP-0005, AVD-GCP-0005,
+#     google-iam-no-folder-level-service-account-impersonation, GCP-0009, AVD-GCP-0009,
+#     google-iam-no-org-level-service-account-impersonation, GCP-0011, AVD-GCP-0011,
 #     google-iam-no-project-level-service-account-impersonation]
 #   fix: Grant the role on one account, with `google_service_account_iam_member`.
 package stackgate.resource.google_iam_no_broad_impersonation
@@ -21,7 +22,10 @@ deny contains {
 } if {
 	input.type in bindings.broad_types
 	some binding in bindings.granted
-	binding.role in {"roles/iam.serviceAccountTokenCreator", "roles/iam.serviceAccountUser"}
+	binding.role in {
+		"roles/iam.serviceAccountOpenIdTokenCreator", "roles/iam.serviceAccountTokenCreator",
+		"roles/iam.serviceAccountUser", "roles/iam.workloadIdentityUser",
+	}
 }
 
 deny contains {

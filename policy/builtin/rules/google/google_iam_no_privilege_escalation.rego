@@ -2,7 +2,8 @@
 # title: Roles do not let their holder gain more
 # description: >-
 #   Whoever may set a project's policy, edit roles, or get a key or token of any service account can become Owner.
-#   Administering every instance or cluster is a warning. A grant with a condition passes.
+#   Control of every instance, cluster, secret, identity pool or organization policy is a warning. A grant with a
+#   condition passes, and so does the one that Pub/Sub's service agent needs, once its address is known.
 # custom:
 #   level: overridable
 #   severity: high
@@ -20,6 +21,7 @@ deny contains {
 	binding.role in bindings.escalating_roles
 	binding.members != []
 	not binding.condition
+	not bindings.signs_pushes(binding)
 }
 
 deny contains {
@@ -31,14 +33,26 @@ deny contains {
 }
 
 warn contains {
-	"msg": sprintf("With %s the holder can use any instance's service account. Grant it on one.", [binding.role]),
+	"msg": sprintf("With %s the holder can %s. Grant it on one.", [binding.role, power]),
 	"attribute": bindings.role_attribute,
 } if {
 	input.type in bindings.broad_types
 	some binding in bindings.granted
-	binding.role in {"roles/compute.admin", "roles/compute.instanceAdmin.v1", "roles/container.admin"}
+	some power, roles in bindings.takeovers
+	binding.role in roles
 	binding.members != []
 	not binding.condition
+}
+
+warn contains {
+	"msg": sprintf("With %s the holder can %s. Remove it.", [permission, power]),
+	"attribute": "permissions",
+} if {
+	input.type in {"google_organization_iam_custom_role", "google_project_iam_custom_role"}
+	some permission in input.after.permissions
+	some power, permissions in bindings.takeovers
+	permission in permissions
+	count(routes) == 0
 }
 
 routes contains permission if {

@@ -8,8 +8,9 @@
 #   level: overridable
 #   severity: critical
 #   aliases:
-#     [CKV_GCP_15, CKV_GCP_28, CKV_GCP_98, CKV_GCP_99, CKV_GCP_100, CKV_GCP_101, CKV_GCP_112, GCP-0001, AVD-GCP-0001,
-#     google-storage-no-public-access, GCP-0046, AVD-GCP-0046, google-bigquery-no-public-access]
+#     [CKV_GCP_15, CKV_GCP_28, CKV_GCP_98, CKV_GCP_99, CKV_GCP_100, CKV_GCP_101, CKV_GCP_112, CKV_GCP_113, CKV2_GCP_6,
+#     CKV2_GCP_8, CKV2_GCP_9, GCP-0001, AVD-GCP-0001, google-storage-no-public-access, GCP-0046, AVD-GCP-0046,
+#     google-bigquery-no-public-access]
 #   fix: Name the users, groups or service accounts.
 package stackgate.resource.google_iam_not_public
 

@@ -5,7 +5,8 @@
 #   their users into the pool. So does a condition that tests only what they choose, such as a branch.
 # custom:
 #   severity: critical
-#   aliases: [CKV_GCP_118, GCP-0068, AVD-GCP-0068, google-iam-no-conditions-workload-identity-pool-provider]
+#   aliases:
+#     [CKV_GCP_118, CKV_GCP_125, GCP-0068, AVD-GCP-0068, google-iam-no-conditions-workload-identity-pool-provider]
 #   fix: Set `attribute_condition`, such as `assertion.repository_owner_id == '123'`.
 package stackgate.resource.google_identity_pool_restricted
 

@@ -7,7 +7,7 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_GCP_102, CKV_GCP_107]
+#   aliases: [CKV_GCP_102, CKV_GCP_107, CKV2_GCP_7]
 #   fix: Set a password, or name who may invoke the service.
 package stackgate.resource.google_sign_in_required
 

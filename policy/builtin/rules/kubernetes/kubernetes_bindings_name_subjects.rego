@@ -2,7 +2,8 @@
 # title: Roles are not bound to everyone
 # description: >-
 #   A role bound to anonymous users needs no credentials. `cluster-admin`, `admin` or `edit` bound to all users or a
-#   `default` service account gives its power to every pod.
+#   `default` service account gives its power to every pod. Any other role bound to `system:authenticated` is a
+#   warning: on GKE that is anyone with a Google account.
 # custom:
 #   severity: critical
 #   aliases: [KSV-0122, AVD-KSV-0122, KSV122]
@@ -26,4 +27,14 @@ deny contains {
 	manifests.binding.role in {"admin", "cluster-admin", "edit"}
 	some subject in manifests.binding.subjects
 	manifests.shared(subject)
+}
+
+warn contains {"msg": "The role is bound to everyone who can sign in. Name who needs it.", "attribute": argument} if {
+	argument := manifests.binding_types[input.type]
+	some subject in manifests.binding.subjects
+	subject.name == "system:authenticated"
+	not manifests.binding.role in {
+		"admin", "cluster-admin", "edit", "system:basic-user", "system:discovery",
+		"system:public-info-viewer", "system:service-account-issuer-discovery",
+	}
 }

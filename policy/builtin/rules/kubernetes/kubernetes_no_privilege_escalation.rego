@@ -8,8 +8,9 @@
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_K8S_157, CKV_K8S_158, KSV-0041, AVD-KSV-0041, KSV041, KSV-0047, AVD-KSV-0047, KSV047, KSV-0050,
-#     AVD-KSV-0050, KSV050, KSV-0053, AVD-KSV-0053, KSV053, KSV-0111, AVD-KSV-0111, KSV111]
+#     [CKV_K8S_156, CKV_K8S_157, CKV_K8S_158, CKV2_K8S_2, CKV2_K8S_3, CKV2_K8S_5, KSV-0041, AVD-KSV-0041, KSV041,
+#     KSV-0047, AVD-KSV-0047, KSV047, KSV-0050, AVD-KSV-0050, KSV050, KSV-0053, AVD-KSV-0053, KSV053, KSV-0111,
+#     AVD-KSV-0111, KSV111]
 #   fix: List the objects in `resource_names`, or use a role in one namespace.
 package stackgate.resource.kubernetes_no_privilege_escalation
 
@@ -78,7 +79,10 @@ across_namespaces := [
 	["", "groups", "impersonate"],
 	["", "nodes/proxy", "create"],
 	["", "pods", "create"],
+	["", "pods/ephemeralcontainers", "patch"],
+	["", "pods/ephemeralcontainers", "update"],
 	["", "pods/exec", "create"],
+	["", "replicationcontrollers", "create"],
 	["", "secrets", "get"],
 	["", "secrets", "list"],
 	["", "secrets", "watch"],
@@ -91,10 +95,12 @@ across_namespaces := [
 	["apps", "deployments", "create"],
 	["apps", "deployments", "patch"],
 	["apps", "deployments", "update"],
+	["apps", "replicasets", "create"],
 	["apps", "statefulsets", "create"],
 	["apps", "statefulsets", "patch"],
 	["apps", "statefulsets", "update"],
 	["batch", "cronjobs", "create"],
 	["batch", "jobs", "create"],
+	["certificates.k8s.io", "signers", "approve"],
 	["rbac.authorization.k8s.io", "clusterroles", "escalate"],
 ]

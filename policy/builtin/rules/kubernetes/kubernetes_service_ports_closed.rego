@@ -1,8 +1,8 @@
 # METADATA
 # title: Load balancers keep administration and databases from the internet
 # description: >-
-#   A service of the type `LoadBalancer` gets a public address unless it is marked internal. A `NodePort` is as open
-#   as the nodes are, which is a warning.
+#   A service of the type `LoadBalancer` gets a public address unless it is marked internal. A `NodePort` or a
+#   container's host port is as open as the nodes are, which is a warning.
 # custom:
 #   level: overridable
 #   severity: critical
@@ -12,6 +12,7 @@ package stackgate.resource.kubernetes_service_ports_closed
 import data.stackgate.lib.builtin.addresses
 import data.stackgate.lib.builtin.arguments
 import data.stackgate.lib.builtin.manifests
+import data.stackgate.lib.builtin.pods
 import data.stackgate.lib.builtin.ports
 
 deny contains {
@@ -52,6 +53,26 @@ warn contains {
 	manifests.manifest.kind == "Service"
 	manifests.manifest.spec.type == "NodePort"
 	sensitive(manifests.manifest.spec.ports)
+}
+
+warn contains {
+	"msg": "An administration or database port is open on the node. Remove host_port.",
+	"attribute": concat(".", [place, "port"]),
+} if {
+	input.type in pods.types
+	some place, container in pods.containers
+	some entry in container.port
+	entry.host_port in (ports.administration | ports.database)
+}
+
+warn contains {
+	"msg": "An administration or database port is open on the node. Remove hostPort.",
+	"attribute": argument,
+} if {
+	argument := manifests.types[input.type]
+	some container in manifests.containers
+	some entry in container.ports
+	entry.hostPort in (ports.administration | ports.database)
 }
 
 exposed(spec, listed, ranges) if {

@@ -72,6 +72,44 @@ escalating_permissions := {
 
 # launches run the holder's code as a service account that it may act as.
 launches := {
-	"cloudfunctions.functions.create", "cloudfunctions.functions.update", "cloudscheduler.jobs.create",
-	"compute.instances.create", "compute.instances.setMetadata", "run.jobs.create", "run.services.create",
+	"aiplatform.customJobs.create", "appengine.versions.create", "batch.jobs.create", "cloudfunctions.functions.create",
+	"cloudfunctions.functions.update", "cloudscheduler.jobs.create", "cloudscheduler.jobs.update",
+	"composer.environments.create", "compute.instances.create", "compute.instances.osAdminLogin",
+	"compute.instances.osLogin", "compute.instances.setMetadata", "compute.instances.setServiceAccount",
+	"compute.projects.setCommonInstanceMetadata", "container.clusters.create", "dataflow.jobs.create",
+	"dataproc.clusters.create", "notebooks.instances.create", "run.jobs.create", "run.jobs.update",
+	"run.services.create", "run.services.update", "workflows.workflows.create", "workflows.workflows.update",
+}
+
+# takeovers give what other identities have, short of Owner. Each says what its holder can do.
+takeovers := {
+	"act as any service account": {"iam.serviceAccounts.getOpenIdToken", "storage.hmacKeys.create"},
+	"add a way to sign in": {
+		"iam.workloadIdentityPoolProviders.create", "iam.workloadIdentityPoolProviders.update",
+		"roles/iam.workloadIdentityPoolAdmin",
+	},
+	"lift the organization's safeguards": {"orgpolicy.policy.set", "roles/orgpolicy.policyAdmin"},
+	"open any bucket": {"storage.buckets.setIamPolicy"},
+	"read every secret": {
+		"roles/secretmanager.admin", "secretmanager.secrets.setIamPolicy",
+		"secretmanager.versions.access",
+	},
+	"use any instance's service account": {
+		"compute.instances.setMetadata", "compute.projects.setCommonInstanceMetadata", "dataproc.jobs.create",
+		"roles/composer.admin", "roles/compute.admin", "roles/compute.instanceAdmin", "roles/compute.instanceAdmin.v1",
+		"roles/container.admin", "roles/dataproc.admin",
+	},
+}
+
+# signs_pushes is the grant that Google asks for, so that Pub/Sub can sign the requests of a push subscription.
+signs_pushes(binding) if {
+	binding.role == "roles/iam.serviceAccountTokenCreator"
+
+	# As far as can be told, a new account's address may be the agent's, and a grant to it should still be denied.
+	every path in input.unknown {
+		path[0] != argument
+	}
+	every member in binding.members {
+		endswith(member, "@gcp-sa-pubsub.iam.gserviceaccount.com")
+	}
 }

@@ -22,9 +22,11 @@ actions := {
 	"own policy": {"iam:CreatePolicyVersion"},
 	# These give the role of whatever already runs, or of a permission set.
 	"every workload": {
-		"cloudformation:UpdateStack", "codebuild:UpdateProject", "ec2-instance-connect:SendSSHPublicKey",
-		"ecs:ExecuteCommand", "glue:UpdateDevEndpoint", "lambda:UpdateFunctionCode",
-		"lambda:UpdateFunctionConfiguration", "sagemaker:CreatePresignedNotebookInstanceUrl", "ssm:SendCommand",
+		"apprunner:UpdateService", "cloudformation:UpdateStack", "codebuild:UpdateProject",
+		"ec2-instance-connect:SendSSHPublicKey", "ecs:ExecuteCommand", "glue:UpdateDevEndpoint",
+		"lambda:UpdateFunctionCode", "lambda:UpdateFunctionConfiguration",
+		"sagemaker:CreatePresignedNotebookInstanceUrl", "sagemaker:UpdateNotebookInstanceLifecycleConfig",
+		"ssm:CreateAssociation", "ssm:SendCommand",
 		"ssm:StartSession", "sso:AttachManagedPolicyToPermissionSet", "sso:CreateAccountAssignment",
 		"sso:PutInlinePolicyToPermissionSet",
 	},
@@ -32,17 +34,24 @@ actions := {
 	"every sign-in": {"eks:AssociateAccessPolicy", "iam:UpdateSAMLProvider", "identitystore:CreateGroupMembership"},
 	# An instance runs new user data when it starts.
 	"every restart": {"ec2:ModifyInstanceAttribute"},
+	# A change set updates a stack under the stack's role.
+	"every change set": {"cloudformation:ExecuteChangeSet"},
 	# These run the holder's code under a role that it passes.
 	"any role to pass": {
-		"apprunner:CreateService", "autoscaling:CreateLaunchConfiguration", "batch:RegisterJobDefinition",
-		"cloudformation:CreateChangeSet", "cloudformation:CreateStack", "cloudformation:CreateStackSet",
-		"codebuild:CreateProject", "datapipeline:PutPipelineDefinition", "ec2:AssociateIamInstanceProfile",
-		"ec2:RequestSpotInstances", "ec2:RunInstances", "ecs:RegisterTaskDefinition", "ecs:RunTask",
-		"elasticmapreduce:RunJobFlow", "glue:CreateDevEndpoint", "glue:CreateJob", "glue:UpdateJob",
-		"lambda:CreateFunction", "sagemaker:CreateNotebookInstance", "sagemaker:CreateProcessingJob",
-		"sagemaker:CreateTrainingJob", "ssm:StartAutomationExecution", "states:CreateStateMachine",
-		"bedrock-agentcore:CreateCodeInterpreter", "ec2:ReplaceIamInstanceProfileAssociation", "ecs:StartTask",
-		"scheduler:CreateSchedule",
+		"amplify:CreateApp", "apprunner:CreateService", "autoscaling:CreateLaunchConfiguration",
+		"batch:RegisterJobDefinition", "bedrock-agentcore:CreateAgentRuntime", "bedrock-agentcore:CreateBrowser",
+		"bedrock-agentcore:CreateCodeInterpreter", "braket:CreateJob", "cloudformation:CreateChangeSet",
+		"cloudformation:CreateStack", "cloudformation:CreateStackSet", "cloudformation:UpdateStackSet",
+		"codebuild:CreateProject", "codepipeline:CreatePipeline", "cognito-identity:SetIdentityPoolRoles",
+		"datapipeline:PutPipelineDefinition", "ec2:AssociateIamInstanceProfile",
+		"ec2:ReplaceIamInstanceProfileAssociation", "ec2:RequestSpotInstances", "ec2:RunInstances",
+		"ecs:CreateService", "ecs:RegisterTaskDefinition", "ecs:RunTask", "ecs:StartTask",
+		"elasticmapreduce:RunJobFlow", "emr-serverless:StartJobRun", "glue:CreateDevEndpoint", "glue:CreateJob",
+		"glue:CreateSession", "glue:UpdateJob", "imagebuilder:CreateInfrastructureConfiguration",
+		"kinesisanalytics:CreateApplication", "lambda:CreateFunction", "omics:StartRun",
+		"sagemaker:CreateNotebookInstance", "sagemaker:CreateProcessingJob", "sagemaker:CreateTrainingJob",
+		"scheduler:CreateSchedule", "ssm:StartAutomationExecution", "states:CreateStateMachine",
+		"states:UpdateStateMachine", "synthetics:CreateCanary",
 	},
 }
 
@@ -97,15 +106,19 @@ opened(document, statement, found) := direct | passed if {
 
 kinds := ["group", "policy", "role", "user"]
 
-reaches(document, statement) := union({every_kind, own_kind, workloads, sign_ins, restarts}) if {
+reaches(document, statement) := union({every_kind, own_kind, workloads, sign_ins, two_steps}) if {
 	every_kind := {concat(" ", ["every", kind]) | some kind in kinds; every_one(statement, kind)}
 	own_kind := {concat(" ", ["own", kind]) | some kind in kinds; own(statement, kind)}
 	workloads := {"every workload" | every_workload(statement)}
 	sign_ins := {"every sign-in" | iam.everywhere(statement)}
-	restarts := {"every restart" |
+	two_steps := {reach |
 		count(workloads) > 0
+		some reach, needed in {
+			"every change set": "cloudformation:createchangeset",
+			"every restart": "ec2:startinstances",
+		}
 		some other in iam.allows(document)
-		iam.includes(other, "ec2:startinstances")
+		iam.includes(other, needed)
 	}
 }
 
@@ -136,7 +149,19 @@ every_workload(statement) if iam.everywhere(statement)
 
 every_workload(statement) if {
 	some resource in iam.listed(statement.Resource)
-	strings.any_suffix_match(resource, [":function:*", ":instance/*", ":stack/*", ":project/*", ":devEndpoint/*"])
+	strings.any_suffix_match(resource, all_workloads)
+}
+
+all_workloads := [
+	":devEndpoint/*", ":function:*", ":instance/*", ":notebook-instance/*",
+	":project/*", ":service/*", ":stack/*",
+]
+
+# service_linked is a statement about roles that only AWS can assume or change.
+service_linked(statement) if {
+	every resource in iam.listed(statement.Resource) {
+		contains(resource, ":role/aws-service-role/")
+	}
 }
 
 # passes_any_role_to has the services that the holder can give a role of its choice, or "*" for all.

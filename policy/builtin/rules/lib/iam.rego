@@ -151,7 +151,8 @@ limited(statement) if {
 
 circumstances := {
 	"aws:currenttime", "aws:epochtime", "aws:multifactorauthage", "aws:multifactorauthpresent", "aws:referer",
-	"aws:securetransport", "aws:sourceip", "aws:tokenissuetime", "aws:useragent", "s3:tlsversion",
+	"aws:securetransport", "aws:sourceip", "aws:sourcevpc", "aws:sourcevpce", "aws:tokenissuetime", "aws:useragent",
+	"aws:vpcsourceip", "s3:tlsversion",
 }
 
 # forbidden gives those of the actions that the document itself takes away, everywhere and always.

@@ -29,11 +29,22 @@ escalations := {
 
 # takeovers give the identity of something that already exists.
 takeovers := {
+	"Microsoft.Automation/automationAccounts/runbooks/draft/write",
 	"Microsoft.Automation/automationAccounts/runbooks/write",
+	"Microsoft.Compute/virtualMachineScaleSets/extensions/write",
+	"Microsoft.Compute/virtualMachineScaleSets/virtualMachines/runCommand/action",
 	"Microsoft.Compute/virtualMachines/extensions/write",
 	"Microsoft.Compute/virtualMachines/runCommand/action",
+	"Microsoft.Compute/virtualMachines/runCommands/write",
 	"Microsoft.ContainerService/managedClusters/listClusterAdminCredential/action",
+	"Microsoft.ContainerService/managedClusters/runCommand/action",
+	"Microsoft.HybridCompute/machines/extensions/write",
+	"Microsoft.Logic/workflows/write",
 	"Microsoft.ManagedIdentity/userAssignedIdentities/federatedIdentityCredentials/write",
+	"Microsoft.Web/sites/functions/write",
+	"Microsoft.Web/sites/host/listkeys/action",
+	"Microsoft.Web/sites/publish/action",
+	"Microsoft.Web/sites/publishxml/action",
 }
 
 # The ids of built-in roles are the same in every tenant.
@@ -55,8 +66,11 @@ assigned contains name if {
 	endswith(lower(input.after.role_definition_id), id)
 }
 
-# local is a scope that is known to lie within one resource group.
-local if {
-	not ["scope"] in input.unknown
-	contains(lower(input.after.scope), "/resourcegroups/")
-}
+# taking_over has the built-in roles that allow one of the takeovers.
+taking_over := [
+	"Automation Contributor", "Azure Kubernetes Service Cluster Admin Role", "Logic App Contributor",
+	"Managed Identity Contributor", "Virtual Machine Contributor", "Website Contributor",
+]
+
+# local is a scope within one resource group.
+local if contains(lower(input.after.scope), "/resourcegroups/")

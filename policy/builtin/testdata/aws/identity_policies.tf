@@ -319,3 +319,81 @@ resource "aws_iam_policy" "every_secret" {
     Statement = [{ Effect = "Allow", Action = "secretsmanager:Get*", Resource = "*" }]
   })
 }
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_change_set" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "cloudformation:CreateChangeSet", Resource = "*" },
+      { Effect = "Allow", Action = "cloudformation:ExecuteChangeSet", Resource = "*" },
+    ]
+  })
+}
+
+resource "aws_iam_policy" "approves_change_sets" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "cloudformation:ExecuteChangeSet", Resource = "*" },
+    ]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_app" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "apprunner:Update*", Resource = "arn:aws:apprunner:*:111122223333:service/*" },
+    ]
+  })
+}
+
+resource "aws_iam_policy" "one_app" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "apprunner:UpdateService", Resource = "arn:aws:apprunner:*:111122223333:service/shop/*" },
+    ]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "launches_canary" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = ["synthetics:CreateCanary", "iam:PassRole"], Resource = "*" },
+    ]
+  })
+}
+
+# want: aws_iam_no_privilege_escalation deny
+resource "aws_iam_policy" "any_batch_of_builds" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "codebuild:StartBuildBatch", Resource = "*" },
+    ]
+  })
+}
+
+resource "aws_iam_policy" "service_linked" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "iam:PutRolePolicy", Resource = "arn:aws:iam::*:role/aws-service-role/fsx.amazonaws.com/*" },
+    ]
+  })
+}
+
+# want: aws_iam_no_wildcard_actions deny
+resource "aws_iam_policy" "from_one_network" {
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [
+      { Effect = "Allow", Action = "*", Resource = "*", Condition = { StringEquals = { "aws:SourceVpc" = "vpc-1" } } },
+    ]
+  })
+}

@@ -44,3 +44,29 @@ resource "aws_apigatewayv2_stage" "unknown" {
     }
   }
 }
+
+resource "aws_iam_access_key" "good" {
+  user = "mail"
+}
+
+resource "aws_secretsmanager_secret_version" "key" {
+  secret_id     = "mail"
+  secret_string = aws_iam_access_key.good.secret
+}
+
+# want: aws_access_key_not_copied deny
+resource "aws_iam_access_key" "bad" {
+  user = "mail"
+}
+
+# want: aws_access_key_not_copied unknown
+resource "aws_iam_access_key" "unknown" {
+  count = 2
+  user  = "mail"
+}
+
+resource "aws_s3_object" "key" {
+  bucket  = "example"
+  key     = "example"
+  content = "${aws_iam_access_key.bad.secret} ${aws_iam_access_key.unknown[local.later].secret}"
+}

@@ -90,6 +90,7 @@ resource "azurerm_role_assignment" "contributor_by_id" {
 }
 
 # want: azure_no_administrator_assignments deny
+# want: azure_no_administrator_assignments unknown
 resource "azurerm_role_assignment" "any_scope" {
   scope                = local.later
   role_definition_name = "User Access Administrator"
@@ -106,4 +107,42 @@ resource "azurerm_role_assignment" "new_vault" {
   scope                = azurerm_key_vault.good.id
   role_definition_name = "Contributor"
   principal_id         = "example"
+}
+
+data "azurerm_subscription" "current" {}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "this_subscription" {
+  scope                = data.azurerm_subscription.current.id
+  role_definition_name = "Owner"
+  principal_id         = "example"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "owns_new_vault" {
+  scope                = azurerm_key_vault.good.id
+  role_definition_name = "Owner"
+  principal_id         = "example"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "every_machine" {
+  scope                = data.azurerm_subscription.current.id
+  role_definition_name = "Virtual Machine Contributor"
+  principal_id         = "example"
+}
+
+resource "azurerm_role_assignment" "some_machines" {
+  scope                = "${data.azurerm_subscription.current.id}/resourceGroups/shop"
+  role_definition_name = "Virtual Machine Contributor"
+  principal_id         = "example"
+}
+
+# want: azure_role_no_privilege_escalation deny
+resource "azurerm_role_definition" "publishes_apps" {
+  name  = "example"
+  scope = "example"
+  permissions {
+    actions = ["Microsoft.Web/sites/publishxml/Action"]
+  }
 }

@@ -289,3 +289,84 @@ resource "google_container_node_pool" "bad" {
     oauth_scopes = ["https://www.googleapis.com/auth/cloud-platform"]
   }
 }
+
+# want: google_iam_no_broad_impersonation deny
+resource "google_project_iam_member" "pushes" {
+  role    = "roles/iam.serviceAccountTokenCreator"
+  member  = "serviceAccount:service-123@gcp-sa-pubsub.iam.gserviceaccount.com"
+  project = "example"
+}
+
+resource "google_service_account" "app" {
+  account_id = "shop-app"
+}
+
+# want: google_iam_no_broad_impersonation deny
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_member" "new_account" {
+  role    = "roles/iam.serviceAccountTokenCreator"
+  member  = google_service_account.app.member
+  project = "example"
+}
+
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_member" "every_secret" {
+  role    = "roles/secretmanager.admin"
+  member  = "group:ops@shop.example"
+  project = "example"
+}
+
+# want: google_iam_no_broad_impersonation deny
+resource "google_project_iam_member" "every_workload" {
+  role    = "roles/iam.workloadIdentityUser"
+  member  = "group:ops@shop.example"
+  project = "example"
+}
+
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_custom_role" "adds_keys" {
+  permissions = ["compute.projects.setCommonInstanceMetadata"]
+  role_id     = "example"
+  title       = "example"
+}
+
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_custom_role" "runs_workflows" {
+  permissions = ["iam.serviceAccounts.actAs", "workflows.workflows.create"]
+  role_id     = "example"
+  title       = "example"
+}
+
+resource "google_workflows_workflow" "good" {
+  service_account = google_service_account.app.email
+}
+
+# want: google_instance_own_service_account deny
+resource "google_workflows_workflow" "bad" {}
+
+resource "google_service_account_key" "good" {
+  service_account_id = "example"
+}
+
+resource "google_secret_manager_secret_version" "key" {
+  secret      = "example"
+  secret_data = google_service_account_key.good.private_key
+}
+
+# want: google_account_key_not_copied deny
+resource "google_service_account_key" "bad" {
+  service_account_id = "example"
+}
+
+# want: google_account_key_not_copied unknown
+resource "google_service_account_key" "unknown" {
+  count              = 2
+  service_account_id = "example"
+}
+
+resource "google_compute_project_metadata" "key" {
+  metadata = {
+    first  = google_service_account_key.bad.private_key
+    second = google_service_account_key.unknown[local.later].private_key
+  }
+}

@@ -27,12 +27,14 @@ resource "google_sql_database_instance" "unknown_3" {
 }
 
 resource "google_cloudfunctions_function" "good" {
-  name    = "example"
-  runtime = "example"
+  service_account_email = "app@shop.iam.gserviceaccount.com"
+  name                  = "example"
+  runtime               = "example"
 }
 
 # want: google_connections_encrypted deny
 resource "google_cloudfunctions_function" "bad" {
+  service_account_email        = "app@shop.iam.gserviceaccount.com"
   https_trigger_security_level = "SECURE_OPTIONAL"
   name                         = "example"
   runtime                      = "example"
@@ -40,6 +42,7 @@ resource "google_cloudfunctions_function" "bad" {
 
 # want: google_connections_encrypted unknown
 resource "google_cloudfunctions_function" "unknown" {
+  service_account_email        = "app@shop.iam.gserviceaccount.com"
   https_trigger_security_level = local.later
   name                         = "example"
   runtime                      = "example"

@@ -125,3 +125,36 @@ resource "kubernetes_ingress_v1" "unknown" {
     annotations = local.later
   }
 }
+
+# want: kubernetes_service_ports_closed deny
+resource "kubernetes_pod_v1" "host_port" {
+  metadata {
+    name = "example"
+  }
+  spec {
+    container {
+      name  = "example"
+      image = "example:1"
+      port {
+        container_port = 6379
+        host_port      = 6379
+      }
+    }
+  }
+}
+
+resource "kubernetes_pod_v1" "web_host_port" {
+  metadata {
+    name = "example"
+  }
+  spec {
+    container {
+      name  = "example"
+      image = "example:1"
+      port {
+        container_port = 443
+        host_port      = 443
+      }
+    }
+  }
+}

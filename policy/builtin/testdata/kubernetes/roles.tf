@@ -154,3 +154,46 @@ resource "kubernetes_cluster_role_binding_v1" "bad_2" {
   }
   metadata {}
 }
+
+# want: kubernetes_bindings_name_subjects deny
+resource "kubernetes_cluster_role_binding_v1" "all_may_view" {
+  metadata {
+    name = "example"
+  }
+  role_ref {
+    api_group = "rbac.authorization.k8s.io"
+    kind      = "ClusterRole"
+    name      = "view"
+  }
+  subject {
+    kind = "Group"
+    name = "system:authenticated"
+  }
+}
+
+resource "kubernetes_cluster_role_binding_v1" "all_may_discover" {
+  metadata {
+    name = "example"
+  }
+  role_ref {
+    api_group = "rbac.authorization.k8s.io"
+    kind      = "ClusterRole"
+    name      = "system:discovery"
+  }
+  subject {
+    kind = "Group"
+    name = "system:authenticated"
+  }
+}
+
+# want: kubernetes_no_privilege_escalation deny
+resource "kubernetes_cluster_role_v1" "debugs_pods" {
+  metadata {
+    name = "example"
+  }
+  rule {
+    api_groups = [""]
+    resources  = ["pods/ephemeralcontainers"]
+    verbs      = ["patch"]
+  }
+}
