@@ -55,17 +55,19 @@ Google Cloud always encrypts what it stores.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
   Likewise, the rules that use a load balancer or a prefix list are seen only in its unit, and the finding is on it.
 - **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
-  ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. A firewall rule is reported although one of higher priority denies the same.
+  ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. So does the right to pass, assume or
+  act as one named role or service account: if that is an administrator, only its own grant is reported. A firewall rule is reported although one of higher priority denies the same.
 - **Near misses.** A public range smaller than a ´/8´ passes, as does a database on an unusual port, or ´iam:PassRole´ on
   ´role/app-*´ when one of those roles is an administrator.
-- **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, builds that a pull
-  request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
+- **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, Contributor on a resource
+  group, an SNS topic with no key, builds that a pull request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
 - **Some defaults.** A launch template that says nothing of IMDS passes, as do a storage account with no network rules and an
   Autopilot cluster that names no service account.
 - **What a resource belongs to.** An OpenSearch domain's separate policy is judged as if the domain were outside a VPC, and a
   WebSocket API's default route can be taken for an HTTP API's. Waive those.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
+- **What scripts do.** User data and provisioners are not run, so a script that publishes a key passes.
 - **Helm charts.** The rules read a release's values and address, and not the chart's templates.
 `
 

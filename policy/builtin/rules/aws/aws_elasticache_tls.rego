@@ -33,3 +33,10 @@ deny contains {
 	input.after.engine == "memcached"
 	not input.after.transit_encryption_enabled
 }
+
+deny contains {"msg": "Traffic is not encrypted. Use an aws_elasticache_replication_group with TLS."} if {
+	input.type == "aws_elasticache_cluster"
+	input.after.engine == "redis"
+	not input.after.transit_encryption_enabled
+	object.get(input.after, "replication_group_id", "") == ""
+}

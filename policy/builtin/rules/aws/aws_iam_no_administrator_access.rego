@@ -54,5 +54,6 @@ attachments := {
 
 escalating := concat("", [
 	`^arn:[^:]*:iam::aws:policy/(AdministratorAccess-Amplify|AWSCloudFormationFullAccess|AWSLambda_?FullAccess|`,
-	`AWSSSOMasterAccountAdministrator|AmazonEC2FullAccess|AmazonSSMFullAccess|job-function/SystemAdministrator)$`,
+	`AWSSSOMasterAccountAdministrator|AmazonEC2FullAccess|AmazonSSMFullAccess|job-function/SystemAdministrator|`,
+	`SecretsManagerReadWrite)$`,
 ])

@@ -20,6 +20,12 @@ deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
 	arguments.value(at) != wanted
 }
 
+deny contains arguments.finding("No sign-in is needed.", "advanced_security_options.anonymous_auth_enabled", false) if {
+	input.type == "aws_opensearch_domain"
+	input.after.advanced_security_options[0].enabled
+	input.after.advanced_security_options[0].anonymous_auth_enabled
+}
+
 deny contains {
 	"msg": "Anyone can start the pipeline. Set authentication = \"GITHUB_HMAC\", with a secret.",
 	"attribute": "authentication",
@@ -90,7 +96,6 @@ open_when_set := {
 	"aws_codebuild_project": {"project_visibility": "PRIVATE"},
 	"aws_cognito_identity_pool": {"allow_unauthenticated_identities": false},
 	"aws_msk_cluster": {"client_authentication.unauthenticated": false},
-	"aws_opensearch_domain": {"advanced_security_options.anonymous_auth_enabled": false},
 }
 
 open_by_default := {"aws_neptune_cluster": {"iam_database_authentication_enabled": true}}

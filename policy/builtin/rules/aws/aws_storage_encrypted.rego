@@ -1,6 +1,8 @@
 # METADATA
 # title: Other AWS stores are encrypted
-# description: These services keep data on disk in the clear unless they are told otherwise, or have been told to.
+# description: >-
+#   These services keep data on disk in the clear unless they are told otherwise, or have been told to. The passwords
+#   in a Glue catalog are a warning.
 # custom:
 #   level: overridable
 #   severity: high
@@ -55,6 +57,15 @@ deny contains {
 	input.type == "aws_codebuild_project"
 	some artifacts in input.after.secondary_artifacts
 	unencrypted(artifacts)
+}
+
+warn contains {
+	"msg": "Whoever may read a connection gets its password. Set return_connection_password_encrypted = true.",
+	"attribute": "data_catalog_encryption_settings",
+} if {
+	input.type == "aws_glue_data_catalog_encryption_settings"
+	some passwords in input.after.data_catalog_encryption_settings[0].connection_password_encryption
+	not passwords.return_connection_password_encrypted
 }
 
 unencrypted(artifacts) if {

@@ -2,7 +2,8 @@
 # title: Instances with full API scope have their own service account
 # description: >-
 #   The default account is often Editor of the project, so with the `cloud-platform` scope anything on the instance
-#   is too. A function, service or workflow that runs as that account is a warning.
+#   is too. A function, service or workflow that runs as that account is a warning, and so is the scope that
+#   changes instances.
 # custom:
 #   level: overridable
 #   severity: high
@@ -18,12 +19,7 @@ deny contains {
 	"msg": "The default service account has full API scope. Give the instance its own.",
 	"attribute": "service_account",
 } if {
-	input.type in {
-		"google_compute_instance",
-		"google_compute_instance_from_template",
-		"google_compute_instance_template",
-		"google_compute_region_instance_template",
-	}
+	input.type in instances
 	some account in input.after.service_account
 	full_scope(account.scopes)
 	default_account(object.get(account, "email", ""))
@@ -59,9 +55,28 @@ deny contains {
 	powerful(input.after.cluster_autoscaling[0].auto_provisioning_defaults[0])
 }
 
+warn contains {
+	"msg": "The default service account may change every instance. Give this one its own.",
+	"attribute": "service_account",
+} if {
+	input.type in instances
+	some account in input.after.service_account
+	some scope in account.scopes
+	scope in {"compute-rw", "https://www.googleapis.com/auth/compute"}
+	default_account(object.get(account, "email", ""))
+	not full_scope(account.scopes)
+}
+
 warn contains {"msg": "It runs as the default service account. Give it its own.", "attribute": argument} if {
 	argument := serverless[input.type]
 	default_account(object.get(input.after, arguments.steps(argument), ""))
+}
+
+instances := {
+	"google_compute_instance",
+	"google_compute_instance_from_template",
+	"google_compute_instance_template",
+	"google_compute_region_instance_template",
 }
 
 serverless := {

@@ -91,8 +91,8 @@ takeovers := {
 	"lift the organization's safeguards": {"orgpolicy.policy.set", "roles/orgpolicy.policyAdmin"},
 	"open any bucket": {"storage.buckets.setIamPolicy"},
 	"read every secret": {
-		"roles/secretmanager.admin", "secretmanager.secrets.setIamPolicy",
-		"secretmanager.versions.access",
+		"roles/secretmanager.admin", "roles/secretmanager.secretAccessor",
+		"secretmanager.secrets.setIamPolicy", "secretmanager.versions.access",
 	},
 	"use any instance's service account": {
 		"compute.instances.setMetadata", "compute.projects.setCommonInstanceMetadata", "dataproc.jobs.create",

@@ -152,10 +152,13 @@ every_workload(statement) if {
 	strings.any_suffix_match(resource, all_workloads)
 }
 
-all_workloads := [
-	":devEndpoint/*", ":function:*", ":instance/*", ":notebook-instance/*",
-	":project/*", ":service/*", ":stack/*",
-]
+every_workload(statement) if {
+	some resource in iam.listed(statement.Resource)
+	contains(resource, ":apprunner:")
+	endswith(resource, ":service/*")
+}
+
+all_workloads := [":devEndpoint/*", ":function:*", ":instance/*", ":notebook-instance/*", ":project/*", ":stack/*"]
 
 # service_linked is a statement about roles that only AWS can assume or change.
 service_linked(statement) if {

@@ -651,3 +651,37 @@ resource "aws_sqs_queue" "bad" {
 resource "aws_sqs_queue" "unknown" {
   sqs_managed_sse_enabled = local.later
 }
+
+resource "aws_glue_data_catalog_encryption_settings" "good" {
+  data_catalog_encryption_settings {
+    connection_password_encryption {
+      return_connection_password_encrypted = true
+    }
+    encryption_at_rest {
+      catalog_encryption_mode = "SSE-KMS"
+    }
+  }
+}
+
+# want: aws_storage_encrypted deny
+resource "aws_glue_data_catalog_encryption_settings" "bad" {
+  data_catalog_encryption_settings {
+    connection_password_encryption {
+      return_connection_password_encrypted = false
+    }
+    encryption_at_rest {
+      catalog_encryption_mode = "SSE-KMS"
+    }
+  }
+}
+
+# want: aws_elasticache_tls deny
+resource "aws_elasticache_cluster" "lone_redis" {
+  cluster_id = "example"
+  engine     = "redis"
+}
+
+resource "aws_elasticache_cluster" "member" {
+  cluster_id           = "example"
+  replication_group_id = "example"
+}

@@ -397,3 +397,16 @@ resource "aws_iam_policy" "from_one_network" {
     ]
   })
 }
+
+# want: aws_iam_no_administrator_access deny
+resource "aws_iam_role_policy_attachment" "every_secret" {
+  policy_arn = "arn:aws:iam::aws:policy/SecretsManagerReadWrite"
+  role       = "example"
+}
+
+resource "aws_iam_policy" "scales_services" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ecs:*", Resource = "arn:aws:ecs:*:111122223333:service/*" }]
+  })
+}

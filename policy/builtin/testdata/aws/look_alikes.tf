@@ -230,3 +230,32 @@ resource "aws_cognito_user_pool_client" "writes_own_name" {
   name             = "example"
   user_pool_id     = "example"
 }
+
+# want: aws_sign_in_required deny
+resource "aws_opensearch_domain" "anonymous_users" {
+  domain_name = "example"
+  advanced_security_options {
+    enabled                = true
+    anonymous_auth_enabled = true
+  }
+  encrypt_at_rest {
+    enabled = true
+  }
+  node_to_node_encryption {
+    enabled = true
+  }
+}
+
+resource "aws_opensearch_domain" "anonymous_has_no_effect" {
+  domain_name = "example"
+  advanced_security_options {
+    enabled                = false
+    anonymous_auth_enabled = true
+  }
+  encrypt_at_rest {
+    enabled = true
+  }
+  node_to_node_encryption {
+    enabled = true
+  }
+}

@@ -370,3 +370,27 @@ resource "google_compute_project_metadata" "key" {
     second = google_service_account_key.unknown[local.later].private_key
   }
 }
+
+# want: google_instance_own_service_account deny
+resource "google_compute_instance" "changes_instances" {
+  machine_type = "example"
+  name         = "example"
+  service_account {
+    scopes = ["compute-rw"]
+  }
+  boot_disk {}
+  network_interface {}
+}
+
+# want: google_iam_no_privilege_escalation deny
+resource "google_project_iam_member" "reads_every_secret" {
+  role    = "roles/secretmanager.secretAccessor"
+  member  = "group:ops@shop.example"
+  project = "example"
+}
+
+resource "google_secret_manager_secret_iam_member" "reads_one_secret" {
+  role      = "roles/secretmanager.secretAccessor"
+  member    = "group:ops@shop.example"
+  secret_id = "example"
+}
