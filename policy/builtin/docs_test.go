@@ -33,7 +33,7 @@ A rule that blocks may also give warnings, which never do.
 ## What is covered
 
 Each number counts the rules for a kind of problem. A test walks the providers' schemas for the arguments of each kind but the
-last two, and fails for a type that has one and is neither covered nor [exempt with a reason](../policy/builtin/kinds_test.go).
+last three, and fails for a type that has one and is neither covered nor [exempt with a reason](../policy/builtin/kinds_test.go).
 Names from older providers, such as azurerm 3's ´enable_https_traffic_only´, are read too.
 
 %s
@@ -45,7 +45,7 @@ Google Cloud always encrypts what it stores.
 |---|---|
 | The internet | The ranges of one rule hold as many public addresses as an IPv4 ´/8´ or an IPv6 ´/16´, however they are spelt. On Azure, also ´*´, ´Internet´ and ´AzureCloud´ |
 | A condition that keeps strangers out | It demands an account, organization, principal, source, VPC or address range, with no wildcard in that part. Negated tests, ´IfExists´, tags, MFA, external ids and referers keep nobody out |
-| A condition that limits a grant | Any but one on how its holder signs in: TLS, MFA, address, time or user agent |
+| A condition that limits a grant | Any but one on how its holder signs in: TLS, MFA, address, VPC, time or user agent |
 | Every resource | ´*´ or ´NotResource´. For the routes to more rights, also all roles, users, groups, policies, functions or instances of an account |
 
 ## What the rules do not see
@@ -55,17 +55,19 @@ Google Cloud always encrypts what it stores.
 - **Other units.** A bucket's access block or a VPC's flow log counts only if it refers to that resource from the same unit.
   Likewise, the rules that use a load balancer or a prefix list are seen only in its unit, and the finding is on it.
 - **Sums of several resources.** Each policy and each firewall rule is judged alone. ´iam:PassRole´ in one policy and
-  ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. A firewall rule is reported although one of higher priority denies the same.
+  ´ec2:RunInstances´ in another give no more than a warning, and a chain of roles passes. So does the right to pass, assume or
+  act as one named role or service account: if that is an administrator, only its own grant is reported. A firewall rule is reported although one of higher priority denies the same.
 - **Near misses.** A public range smaller than a ´/8´ passes, as does a database on an unusual port, or ´iam:PassRole´ on
   ´role/app-*´ when one of those roles is an administrator.
-- **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, builds that a pull
-  request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
+- **What may well be meant.** Reading every S3 object, an EKS access entry for a cluster administrator, Contributor on a resource
+  group, an SNS topic with no key, builds that a pull request starts, an API key with no restrictions and routes in an OpenAPI ´body´ with no ´security´ all pass.
 - **Some defaults.** A launch template that says nothing of IMDS passes, as do a storage account with no network rules and an
   Autopilot cluster that names no service account.
 - **What a resource belongs to.** An OpenSearch domain's separate policy is judged as if the domain were outside a VPC, and a
   WebSocket API's default route can be taken for an HTTP API's. Waive those.
 - **Blocks in a saved plan with no source.** Plan JSON cannot show that a block was left out, so some answers are unknown.
   Give the directory too: ´stackgate check --plan plan.json DIR´.
+- **What scripts do.** User data and provisioners are not run, so a script that publishes a key passes.
 - **Helm charts.** The rules read a release's values and address, and not the chart's templates.
 `
 

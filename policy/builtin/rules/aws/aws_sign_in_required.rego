@@ -7,7 +7,9 @@
 # custom:
 #   level: overridable
 #   severity: high
-#   aliases: [CKV_AWS_59, CKV_AWS_309, CKV_AWS_366, AWS-0004, AVD-AWS-0004, aws-apigateway-no-public-access]
+#   aliases:
+#     [CKV_AWS_59, CKV_AWS_309, CKV_AWS_359, CKV_AWS_366, CKV2_AWS_70, AWS-0004, AVD-AWS-0004,
+#     aws-apigateway-no-public-access]
 #   fix: Turn on authentication. Waive this for an endpoint that is meant for the public.
 package stackgate.resource.aws_sign_in_required
 
@@ -16,6 +18,12 @@ import data.stackgate.lib.builtin.arguments
 deny contains arguments.finding("No sign-in is needed.", at, wanted) if {
 	some at, wanted in open_when_set[input.type]
 	arguments.value(at) != wanted
+}
+
+deny contains arguments.finding("No sign-in is needed.", "advanced_security_options.anonymous_auth_enabled", false) if {
+	input.type == "aws_opensearch_domain"
+	input.after.advanced_security_options[0].enabled
+	input.after.advanced_security_options[0].anonymous_auth_enabled
 }
 
 deny contains {
@@ -88,7 +96,6 @@ open_when_set := {
 	"aws_codebuild_project": {"project_visibility": "PRIVATE"},
 	"aws_cognito_identity_pool": {"allow_unauthenticated_identities": false},
 	"aws_msk_cluster": {"client_authentication.unauthenticated": false},
-	"aws_opensearch_domain": {"advanced_security_options.anonymous_auth_enabled": false},
 }
 
 open_by_default := {"aws_neptune_cluster": {"iam_database_authentication_enabled": true}}

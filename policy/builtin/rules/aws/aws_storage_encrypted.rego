@@ -1,11 +1,13 @@
 # METADATA
 # title: Other AWS stores are encrypted
-# description: These services keep data on disk in the clear unless they are told otherwise, or have been told to.
+# description: >-
+#   These services keep data on disk in the clear unless they are told otherwise, or have been told to. The passwords
+#   in a Glue catalog are a warning.
 # custom:
 #   level: overridable
 #   severity: high
 #   aliases:
-#     [CKV_AWS_47, CKV_AWS_78, CKV_AWS_106, CKV_AWS_155, CKV_AWS_156, CKV_AWS_214, CKV_AWS_308, AWS-0002,
+#     [CKV_AWS_47, CKV_AWS_78, CKV_AWS_106, CKV_AWS_155, CKV_AWS_156, CKV_AWS_214, CKV_AWS_308, CKV_AWS_311, AWS-0002,
 #     AVD-AWS-0002, aws-apigateway-enable-cache-encryption, AWS-0018, AVD-AWS-0018, aws-codebuild-enable-encryption,
 #     AWS-0023, AVD-AWS-0023, aws-dynamodb-enable-at-rest-encryption, AWS-0109, AVD-AWS-0109,
 #     aws-workspaces-enable-disk-encryption]
@@ -55,6 +57,15 @@ deny contains {
 	input.type == "aws_codebuild_project"
 	some artifacts in input.after.secondary_artifacts
 	unencrypted(artifacts)
+}
+
+warn contains {
+	"msg": "Whoever may read a connection gets its password. Set return_connection_password_encrypted = true.",
+	"attribute": "data_catalog_encryption_settings",
+} if {
+	input.type == "aws_glue_data_catalog_encryption_settings"
+	some passwords in input.after.data_catalog_encryption_settings[0].connection_password_encryption
+	not passwords.return_connection_password_encrypted
 }
 
 unencrypted(artifacts) if {
