@@ -54,6 +54,16 @@ type Hole struct {
 	Lacks string
 	// WaitsFor is as in Partial.
 	WaitsFor []string
+	// From is set if it comes from an id or an arn that a provider computes.
+	From *Identifier
+}
+
+// Identifier is the id or the arn of a resource or a data source, before it is known.
+type Identifier struct {
+	// Address is as in WaitsFor, and Attribute is "id" or "arn".
+	Address, Attribute string
+	// Pieces are the whole of it. A text that has other pieces is only made from it.
+	Pieces []Piece
 }
 
 // Member is an element of a List, or an entry of a Map.

@@ -172,7 +172,7 @@ func (s *Scope) partialInstance(k *Knowledge, resource *config.Resource, c *plan
 		}
 		more, isDocument := document[name]
 		if !isDocument {
-			more = k.attribute(s.stored(k, resource, c, result.Path{name}), known.Attribute(at, resource.Type, name, names), resource, name)
+			more = k.attribute(s.stored(k, resource, c, result.Path{name}), known.Identified(known.Attribute(at, resource.Type, name, names), at, name), resource, name)
 		}
 		if more == cty.NilVal {
 			more = known.Waiting(planned, at)

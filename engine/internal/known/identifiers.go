@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/pieces"
 )
 
 // generatesIDs matches the types whose ids are generated, or put together from the arguments that name the object.
@@ -71,6 +72,20 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 	default:
 		return nil
 	}
+}
+
+// Identified notes in the holes of an id or an arn whose it is. It takes a result of Attribute that is not shared yet.
+func Identified(p *result.Partial, address, attribute string) *result.Partial {
+	if p == nil || attribute != "id" && attribute != "arn" {
+		return p
+	}
+	whole := &result.Identifier{Address: address, Attribute: attribute, Pieces: pieces.Join(p.Pieces)}
+	for _, piece := range p.Pieces {
+		if piece.Hole != nil {
+			piece.Hole.From = whole
+		}
+	}
+	return p
 }
 
 // shapes gives the form of attributes. Each % stands for text that is not empty, and has no slash or colon.
