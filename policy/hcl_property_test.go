@@ -14,6 +14,7 @@ var openExpressions = []string{
 	`core::flatten([A, B])`, `core::concat(A, B)`, `core::contains(A, B)`, `core::contains([A], B)`, `core::distinct([A, B])`, `core::compact([A])`,
 	`core::keys(A)`, `core::values(A)`, `core::merge({ j = 1 }, A)`, `core::split("a", A)`, `core::join("", A)`, `core::regexall("a", A)`, `core::jsonencode(A)`,
 	`core::toset([A, B])`, `core::tolist([A])`, `core::one(A)`, `core::reverse(A)`, `core::coalescelist(A, [1])`, `core::formatlist("%v", A)`, `core::anytrue([A])`,
+	`[for x in [A, B] : x if x != "a"]`, `(core::length([for x in [A, B] : x if x == "a"]) > 0)`, `core::try(core::length(A), 0)`, `core::try(core::flatten([A]), B)`,
 	`core::setunion([A], [B])`, `core::setsubtract(["a"], [A])`, `core::setintersection(["a"], [A])`, `core::startswith(A, "a")`, `core::valuetostring(A)`,
 }
 

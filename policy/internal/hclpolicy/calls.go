@@ -30,10 +30,8 @@ func (n attempt) Value(ctx *hcl.EvalContext) (value cty.Value, diags hcl.Diagnos
 			}
 			continue
 		}
-		// What is computed from an unknown may yet fail.
-		sure := exactly(value) != nil || value.IsKnown() && (onlyLooksUp(arg) || value.IsWhollyKnown())
 		switch {
-		case !sure:
+		case mayYetFail(arg, value):
 			return unknownFrom(value), nil
 		case n.Name == canName:
 			return cty.True, nil
@@ -46,18 +44,38 @@ func (n attempt) Value(ctx *hcl.EvalContext) (value cty.Value, diags hcl.Diagnos
 	return cty.DynamicVal, diags
 }
 
+// mayYetFail reports whether the value of an expression may give way to an error, once the unknowns are known.
+func mayYetFail(x hclsyntax.Expression, value cty.Value) bool {
+	bare, marks := value.Unmark()
+	if _, counted := markOf[bounds](marks); counted {
+		return true
+	} else if bare.IsKnown() {
+		return !onlyLooksUp(x) && !bare.IsWhollyKnown()
+	}
+	// What has an element is not null.
+	if size, ok := hclfile.Written(x).(call); ok && size.Name == "core::length" && bare.Type() == cty.Number {
+		inner, isCall := hclfile.Written(size.Args[0]).(call)
+		return bare.GreaterThan(cty.Zero) != cty.True || !onlyLooksUp(size.Args[0]) && (!isCall || inner.Name != "core::regexall")
+	}
+	return exactly(value) == nil
+}
+
 // onlyLooksUp reports whether an expression hands on parts of other values, and computes nothing from them.
 func onlyLooksUp(x hclsyntax.Expression) bool {
 	switch x := hclfile.Written(x).(type) {
 	case *reference, *hclsyntax.ScopeTraversalExpr, *lookup, attempt:
 		return true
+	case indexing:
+		return onlyLooksUp(x.Expression)
 	case *hclsyntax.RelativeTraversalExpr:
 		return onlyLooksUp(x.Source)
 	case *hclsyntax.IndexExpr:
 		return onlyLooksUp(x.Collection)
 	case call:
-		return x.Name == "core::jsondecode"
-	case *hclsyntax.ForExpr:
+		return x.Name == "core::jsondecode" || x.Name == "core::flatten" && onlyLooksUp(x.Args[0])
+	case *hclsyntax.TupleConsExpr:
+		return !slices.ContainsFunc(x.Exprs, func(element hclsyntax.Expression) bool { return !onlyLooksUp(element) })
+	case loop:
 		element, ok := hclfile.Written(x.ValExpr).(*hclsyntax.ScopeTraversalExpr)
 		return ok && len(element.Traversal) == 1 && x.KeyExpr == nil && onlyLooksUp(x.CollExpr)
 	}
@@ -90,9 +108,18 @@ func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if value, ok := shortcut(n.Name, args); ok {
 		return e.noteSecret(value), nil
 	}
+	for _, arg := range args {
+		if !arg.value.Type().IsPrimitiveType() && !slices.Contains(ignoresOrder, n.Name) && within(arg.value, hasNoOrder) {
+			return unknownFrom(arg.value), nil
+		}
+	}
 	// Many policies decode one document, or try one pattern on one text.
 	if value, ok := e.calls[key]; ok && allText {
 		return value, nil
+	}
+	// No text is a list, and cty says so only of a known one.
+	if first := &args[0].value; n.Name == "core::contains" && first.Type() == cty.String && !first.IsKnown() {
+		*first = cty.StringVal("")
 	}
 	node := *n.FunctionCallExpr
 	node.Args = make([]hclsyntax.Expression, len(args))
@@ -117,8 +144,10 @@ func (n call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 // for which more is known here than the function could tell.
 func shortcut(name string, args []evaluated) (cty.Value, bool) {
 	switch first := args[0].value; {
+	case (name == "core::length" || name == "core::keys" || name == "core::values") && mayLack(first):
+		return unknownFrom(first), true
 	case name == "core::length" && len(args) == 1:
-		return length(first)
+		return length(args[0])
 	case name == "core::contains" && len(args) == 2:
 		return contains(first, args[1].value)
 	case name == "core::flatten" && len(args) == 1 && mayNest(first):
@@ -133,6 +162,8 @@ func shortcut(name string, args []evaluated) (cty.Value, bool) {
 		if isList(first) && slices.ContainsFunc(first.AsValueSlice(), func(v cty.Value) bool { return v == decisive }) {
 			return decisive, true
 		}
+	case len(args) == 2:
+		return search(name, first, args[1].value)
 	}
 	return cty.NilVal, false
 }
@@ -148,34 +179,39 @@ func mayNest(v cty.Value) bool {
 	return (isList(v) || isPlain(v) && v.Type().IsSetType()) && slices.ContainsFunc(v.AsValueSlice(), mayNest)
 }
 
-func length(v cty.Value) (cty.Value, bool) {
-	bare, marks := v.Unmark()
+func length(of evaluated) (cty.Value, bool) {
+	bare, marks := of.value.Unmark()
+	if !bare.IsKnown() {
+		if b, bounded := boundsOf(of.Expression, of.value); bounded {
+			return between(b.least, b.most).WithMarks(marks), true
+		}
+	}
 	if !isList(bare) {
 		return cty.NilVal, false
 	}
 	n := bare.LengthInt()
-	for mark := range marks {
-		if set, ok := mark.(mayShrink); ok && n > 1 {
-			size := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(n)))
-			return size.NewValue().Mark(set.hole), true
-		}
+	if set, shrinks := markOf[mayShrink](marks); shrinks && n > 1 {
+		return between(1, n).Mark(set.hole), true
 	}
-	return cty.NumberIntVal(int64(n)).WithSameMarks(sensitivity(v)), true
+	return cty.NumberIntVal(int64(n)).WithSameMarks(sensitivity(of.value)), true
 }
 
 // contains also takes a null that has no type, for which cty's answer is unknown.
 func contains(list, wanted cty.Value) (cty.Value, bool) {
-	if bare, marks := list.Unmark(); wanted.IsNull() && isPlain(bare) && (isList(bare) || bare.Type().IsSetType()) {
-		return containsElement(bare, wanted).WithMarks(marks), true
-	} else if !isList(list) {
+	bare, marks := list.Unmark()
+	if !isList(bare) && (!isPlain(bare) || !bare.Type().IsSetType()) {
 		return cty.NilVal, false
 	}
-	return containsElement(list, wanted), true
+	answer := containsElement(bare.AsValueSlice(), wanted)
+	if answer.IsKnown() {
+		return answer.WithSameMarks(sensitivity(list)), true
+	}
+	return answer.WithMarks(marks), true
 }
 
-func containsElement(list, wanted cty.Value) cty.Value {
+func containsElement(list []cty.Value, wanted cty.Value) cty.Value {
 	answer := cty.False
-	for _, element := range list.AsValueSlice() {
+	for _, element := range list {
 		switch same := equal(element, wanted); same {
 		case cty.False:
 		case cty.True:

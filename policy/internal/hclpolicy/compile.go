@@ -136,8 +136,9 @@ func (c *compiler) compile(written hclsyntax.Expression, p *Policy, within *loca
 			return conditional{node}
 		case *hclsyntax.ForExpr:
 			findJoin(node)
+			return loop{node}
 		}
-		return node
+		return byPosition(node)
 	})
 	for _, r := range references {
 		x.uses.add(c.usesOf(r), !slices.ContainsFunc(caught, func(call hcl.Range) bool { return call.ContainsOffset(r.SrcRange.Start.Byte) }))

@@ -9,7 +9,6 @@ import (
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/address"
 	"github.com/stackgate/stackgate/internal/lang/funcs"
-	"github.com/stackgate/stackgate/internal/plandoc/rawjson"
 	policyinput "github.com/stackgate/stackgate/policy/internal/input"
 )
 
@@ -25,6 +24,8 @@ type hole struct {
 	// partial and text are set for an unknown string. text is its value, without marks.
 	partial *result.Partial
 	text    cty.Value
+	// identity is set if that string is the id or arn of a resource.
+	identity *identity
 }
 
 // owner is a resource, provider or data source.
@@ -32,8 +33,9 @@ type owner struct {
 	address string
 	context *result.Context
 	tracer  result.Tracer
-	// resource is nil unless the values are the planned ones of a resource.
+	// resource and unit are nil unless the values are the planned ones of a resource.
 	resource *result.Resource
+	unit     *unit
 	isData   bool
 }
 
@@ -56,10 +58,22 @@ func sensitivity(v cty.Value) cty.Value {
 	return cty.True
 }
 
+func markOf[T comparable](marks cty.ValueMarks) (found T, ok bool) {
+	for mark := range marks {
+		if found, ok = mark.(T); ok {
+			break
+		}
+	}
+	return found, ok
+}
+
 func holesIn(v cty.Value) (holes []*hole) {
 	for mark := range v.Marks() {
-		if h, ok := mark.(*hole); ok {
-			holes = append(holes, h)
+		switch mark := mark.(type) {
+		case *hole:
+			holes = append(holes, mark)
+		case unordered:
+			holes = append(holes, mark.hole)
 		}
 	}
 	return holes
@@ -125,35 +139,6 @@ func (h *hole) value() cty.Value {
 		}
 	}
 	return h.fromPartial(nil)
-}
-
-func (h *hole) fromPartial(p *result.Partial) cty.Value {
-	uncertain := func(m result.Member) bool { return m.Repeats || m.Key != nil && m.Key.Kind != result.Primitive }
-	switch {
-	case p == nil || slices.ContainsFunc(p.Members, uncertain):
-	case p.Kind == result.Primitive:
-		return fromJSON(p.Value)
-	case p.Kind == result.Text:
-		part := *h
-		part.partial, part.text = p, cty.UnknownVal(cty.String).Refine().NotNull().StringPrefix(p.Pieces[0].Text).NewValue()
-		return part.text.Mark(&part)
-	case p.Kind == result.List:
-		elements := make([]cty.Value, len(p.Members))
-		for i, m := range p.Members {
-			elements[i] = h.fromPartial(m.Value)
-		}
-		if p.Unordered {
-			return cty.TupleVal(elements).Mark(mayShrink{h})
-		}
-		return cty.TupleVal(elements)
-	case p.Kind == result.Map:
-		attributes := map[string]cty.Value{}
-		for _, m := range p.Members {
-			attributes[string(rawjson.Text(m.Key.Value))] = h.fromPartial(m.Value)
-		}
-		return cty.ObjectVal(attributes)
-	}
-	return cty.DynamicVal.Mark(h)
 }
 
 func pathText(path result.Path) string { return policyinput.Attribute(path) }

@@ -27,12 +27,12 @@ type join struct {
 }
 
 // findJoin tells the collection of such a loop. Whether that lists a whole type is seen when it is evaluated.
-func findJoin(loop *hclsyntax.ForExpr) {
-	if loop.KeyVar != "" || loop.CondExpr == nil {
+func findJoin(node *hclsyntax.ForExpr) {
+	if node.KeyVar != "" || node.CondExpr == nil {
 		return
 	}
-	j := joinIn(loop.CondExpr, loop.ValVar)
-	switch collection := hclfile.Written(loop.CollExpr).(type) {
+	j := joinIn(node.CondExpr, node.ValVar)
+	switch collection := hclfile.Written(node.CollExpr).(type) {
 	case *reference:
 		collection.join = j
 	case *lookup:
@@ -49,6 +49,10 @@ func joinIn(condition hclsyntax.Expression, variable string) *join {
 			return j
 		}
 		return joinIn(x.RHS, variable)
+	case attempt:
+		if otherwise, ok := x.Args[len(x.Args)-1].(*hclsyntax.LiteralValueExpr); ok && x.Name == tryName && len(x.Args) == 2 && otherwise.Val == cty.False {
+			return joinIn(x.Args[0], variable)
+		}
 	case equality:
 		if x.Op != hclsyntax.OpEqual {
 			return nil

@@ -152,6 +152,9 @@ func (o *object) convertBare(p part, m mode) cty.Value {
 	if rawjson.IsNull(shown) {
 		shown = p.planned
 	}
+	if list, ok := o.textList(p); ok {
+		return list
+	}
 	switch absent := rawjson.IsNull(p.value); {
 	case p.at(p.unknown):
 		return (&hole{owner: o.owner, path: p.path}).value()

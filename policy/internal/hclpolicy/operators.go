@@ -117,9 +117,15 @@ func equal(a, b cty.Value) cty.Value {
 	if (a.HasMark(absent{}) || b.HasMark(absent{})) && isBlank(a) && isBlank(b) {
 		return cty.True
 	}
+	if shapesMayDiffer(a, b) {
+		return cty.UnknownVal(cty.Bool).WithSameMarks(unknownFrom(a), unknownFrom(b))
+	}
 	same := a.Equals(b)
 	if same.IsKnown() {
 		return same
+	}
+	if answer, known := sameIdentity(a, b); known {
+		return cty.BoolVal(answer)
 	}
 	if x, ok := piecesOf(a); ok {
 		if y, ok := piecesOf(b); ok {
@@ -144,7 +150,8 @@ func isPlain(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && !v.IsMarke
 
 func isText(v cty.Value) bool { return v.Type() == cty.String && isPlain(v) }
 
-// ordering is any other binary operator. Only comparisons of known numbers are done here, for speed.
+// ordering is any other binary operator. Only comparisons of numbers are done here: of known ones for speed, and of
+// the others because cty leaves it open if a bound is met exactly.
 type ordering struct{ *hclsyntax.BinaryOpExpr }
 
 // Value implements hcl.Expression.
@@ -162,7 +169,28 @@ func (n ordering) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			return a.LessThanOrEqualTo(b), nil
 		}
 	}
-	return withOperands(n.BinaryOpExpr, left, right).Value(ctx)
+	value, diags := withOperands(n.BinaryOpExpr, left, right).Value(ctx)
+	if !value.IsKnown() && !diags.HasErrors() && value.Type() == cty.Bool {
+		if holds, known := n.atBounds(left.value, right.value); known {
+			return holds.WithSameMarks(value), diags
+		}
+	}
+	return value, diags
+}
+
+// atBounds compares two numbers where they are furthest apart, in each direction.
+func (n ordering) atBounds(a, b cty.Value) (cty.Value, bool) {
+	var least, most [2]cty.Value
+	for i, v := range []cty.Value{a, b} {
+		if v, _ = v.Unmark(); v.Type() != cty.Number || !v.Range().DefinitelyNotNull() {
+			return cty.NilVal, false
+		}
+		least[i], _ = v.Range().NumberLowerBound()
+		most[i], _ = v.Range().NumberUpperBound()
+	}
+	one, err := n.Op.Impl.Call([]cty.Value{least[0], most[1]})
+	other, otherErr := n.Op.Impl.Call([]cty.Value{most[0], least[1]})
+	return one, err == nil && otherErr == nil && one.IsKnown() && one.RawEquals(other)
 }
 
 // conditional is a ? b : c. Values from a plan's JSON have lost the types that

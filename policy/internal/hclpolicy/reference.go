@@ -37,10 +37,7 @@ func (r *reference) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if diags.HasErrors() {
 		return cty.DynamicVal, diags
 	}
-	if len(rest) > 0 {
-		value, diags = rest.TraverseRel(value)
-	}
-	if !value.IsKnown() {
+	if value, diags = traverse(value, rest); !value.IsKnown() {
 		e.touched = append(e.touched, holesIn(value)...)
 	}
 	return e.noteSecret(value), diags

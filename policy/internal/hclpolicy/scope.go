@@ -36,6 +36,8 @@ type unit struct {
 	blocks func() map[string][]byte
 	// byAddress leaves out deposed objects.
 	byAddress func() map[string]*result.Resource
+	// identifiers is the result of indexIdentifiers.
+	identifiers func() map[[2]string]bool
 	// base is nil unless the base commit was planned.
 	base      *unit
 	stateless bool
@@ -64,6 +66,7 @@ func newUnit(planned *result.PlannedUnit, stateless bool) *unit {
 		}
 		return index
 	})
+	u.identifiers = sync.OnceValue(func() map[[2]string]bool { return indexIdentifiers(planned.Resources) })
 	if planned.Prior != nil {
 		u.base = newUnit(planned.Prior, stateless)
 	}
@@ -110,7 +113,7 @@ func (u *unit) change(at, deposed string) []byte {
 // after is a resource's planned values.
 func (u *unit) after(r *result.Resource) *object {
 	o := &object{
-		owner: &owner{address: r.Address, context: r.Context, tracer: r.Tracer, resource: r},
+		owner: &owner{address: r.Address, context: r.Context, tracer: r.Tracer, resource: r, unit: u},
 		root:  part{value: r.After, unknown: r.Unknown, sensitive: r.AfterSensitive, mayShrink: r.MayShrink, mayGrow: r.MayGrow},
 	}
 	for name, value := range rawjson.Members(u.change(r.Address, r.Deposed)) {
@@ -173,8 +176,14 @@ type member struct {
 }
 
 // anyNumber reports whether it stands for none, one or many.
-func (m *member) anyNumber() bool {
-	return m.resource != nil && (m.resource.IndexUnknown || m.resource.Deferred && strings.Contains(m.resource.Address, "[*]"))
+func (m *member) anyNumber() bool { return m.resource != nil && standsForAnyNumber(m.resource) }
+
+func standsForAnyNumber(r *result.Resource) bool {
+	return r.IndexUnknown || r.Deferred && strings.Contains(r.Address, "[*]")
+}
+
+func remains(r *result.Resource) bool {
+	return r.Deposed == "" && r.Action != result.Delete && r.Action != result.Forget
 }
 
 // group is the resources of one type that remain.
@@ -210,7 +219,7 @@ func (s *scope) gather() {
 			case r.Deposed != "":
 			case s.rewound && len(r.Before) > 0 && !r.Importing:
 				g.members = append(g.members, &member{attrs: u.before(r)})
-			case !s.rewound && r.Action != result.Delete && r.Action != result.Forget:
+			case !s.rewound && remains(r):
 				g.members = append(g.members, &member{attrs: u.after(r), resource: r})
 			}
 			for _, referrer := range r.Referrers {
