@@ -117,15 +117,15 @@ func equal(a, b cty.Value) cty.Value {
 	if (a.HasMark(absent{}) || b.HasMark(absent{})) && isBlank(a) && isBlank(b) {
 		return cty.True
 	}
+	if answer, known := sameIdentity(a, b); known {
+		return cty.BoolVal(answer)
+	}
 	if shapesMayDiffer(a, b) {
 		return cty.UnknownVal(cty.Bool).WithSameMarks(unknownFrom(a), unknownFrom(b))
 	}
 	same := a.Equals(b)
 	if same.IsKnown() {
 		return same
-	}
-	if answer, known := sameIdentity(a, b); known {
-		return cty.BoolVal(answer)
 	}
 	if x, ok := piecesOf(a); ok {
 		if y, ok := piecesOf(b); ok {
