@@ -48,7 +48,7 @@ func Computed(address, resourceType, attribute string, names func() map[string]*
 		pieces := []result.Piece{{Text: prefix}, {Hole: &result.Hole{NotEmpty: true, Lacks: lacks, WaitsFor: []string{address}}}}
 		return &result.Partial{Kind: result.Text, Pieces: slices.DeleteFunc(pieces, func(p result.Piece) bool { return p == result.Piece{} })}
 	}
-	if p := cmp.Or(identityARN(address, resourceType, attribute, names), shaped(address, resourceType, attribute)); p != nil {
+	if p := cmp.Or(identityARN(address, resourceType, attribute, names), shaped(address, resourceType, attribute, names)); p != nil {
 		return p
 	}
 	isAWS := strings.HasPrefix(resourceType, "aws_")
@@ -88,13 +88,15 @@ func Identified(p *result.Partial, address, attribute string) *result.Partial {
 	return p
 }
 
-// shapes gives the form of attributes. Each % stands for text that is not empty, and has no slash or colon.
+// shapes gives the form of attributes. Each % stands for text that is not empty, and has no slash or colon,
+// and {name} for that argument.
 // A key holds for a resource and a data source, unless it starts with one of those words.
 var shapes = map[string]string{
 	"resource.aws_lambda_function.arn": "arn:%:lambda:%:%:function:%",
 
 	"azurerm_client_config.subscription_id": "%",
 	"azurerm_client_config.tenant_id":       "%",
+	"azurerm_management_group.id":           "/providers/Microsoft.Management/managementGroups/%",
 	"azurerm_resource_group.id":             "/subscriptions/%/resourceGroups/%",
 	"azurerm_subscription.subscription_id":  "%",
 	"data.azurerm_subscription.id":          "/subscriptions/%",
@@ -113,23 +115,33 @@ var shapes = map[string]string{
 
 	"google_compute_default_service_account.email":  "%-compute@developer.gserviceaccount.com",
 	"google_compute_default_service_account.member": "serviceAccount:%-compute@developer.gserviceaccount.com",
-	"resource.google_service_account.email":         "%.iam.gserviceaccount.com",
-	"resource.google_service_account.member":        "serviceAccount:%.iam.gserviceaccount.com",
+	"resource.google_service_account.email":         "{account_id}@%.iam.gserviceaccount.com",
+	"resource.google_service_account.member":        "serviceAccount:{account_id}@%.iam.gserviceaccount.com",
 }
 
 func isDataSource(address, resourceType string) bool {
 	return strings.Contains("."+address, ".data."+resourceType+".")
 }
 
-func shaped(address, resourceType, attribute string) *result.Partial {
+var argumentInShape = regexp.MustCompile(`\{\w+\}`)
+
+func shaped(address, resourceType, attribute string, names func() map[string]*result.Partial) *result.Partial {
 	name, mode := resourceType+"."+attribute, "resource."
 	if isDataSource(address, resourceType) {
 		mode = "data."
 	}
 	shape := cmp.Or(shapes[name], shapes[mode+name])
-	if shape == "" {
+	// Azure Resource Manager puts whatever is made in a resource group below that group.
+	inGroup := shape == "" && mode == "resource." && attribute == "id" && strings.HasPrefix(resourceType, "azurerm_") && names()["resource_group_name"] != nil
+	if inGroup {
+		shape = shapes["azurerm_resource_group.id"] + "/"
+	} else if shape == "" {
 		return nil
 	}
+	shape = argumentInShape.ReplaceAllStringFunc(shape, func(argument string) string {
+		written, _ := stringOf(cmp.Or(names()[strings.Trim(argument, "{}")], null))
+		return cmp.Or(written, "%")
+	})
 	p, lacks := &result.Partial{Kind: result.Text}, plain+"/:"
 	if strings.HasPrefix(shape, "projects/") {
 		// The id of a project within a domain has a colon.
@@ -142,6 +154,10 @@ func shaped(address, resourceType, attribute string) *result.Partial {
 		if text != "" {
 			p.Pieces = append(p.Pieces, result.Piece{Text: text})
 		}
+	}
+	if inGroup {
+		rest := &result.Hole{NotEmpty: true, Lacks: lacking(plain, slices.Collect(maps.Values(names()))...), WaitsFor: []string{address}}
+		p.Pieces = append(p.Pieces, result.Piece{Hole: rest})
 	}
 	return p
 }

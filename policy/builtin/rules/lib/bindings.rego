@@ -104,12 +104,8 @@ takeovers := {
 # signs_pushes is the grant that Google asks for, so that Pub/Sub can sign the requests of a push subscription.
 signs_pushes(binding) if {
 	binding.role == "roles/iam.serviceAccountTokenCreator"
-
-	# As far as can be told, a new account's address may be the agent's, and a grant to it should still be denied.
-	every path in input.unknown {
-		path[0] != argument
-	}
 	every member in binding.members {
+		startswith(member, "serviceAccount:service-")
 		endswith(member, "@gcp-sa-pubsub.iam.gserviceaccount.com")
 	}
 }

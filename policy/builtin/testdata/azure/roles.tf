@@ -109,6 +109,30 @@ resource "azurerm_role_assignment" "new_vault" {
   principal_id         = "example"
 }
 
+resource "azurerm_public_ip" "front" {
+  name                = "front"
+  location            = "westeurope"
+  resource_group_name = "shop"
+  allocation_method   = "Static"
+}
+
+resource "azurerm_role_assignment" "anything_in_a_group" {
+  scope                = azurerm_public_ip.front.id
+  role_definition_name = "Contributor"
+  principal_id         = "example"
+}
+
+resource "azurerm_management_group" "all" {
+  display_name = "all"
+}
+
+# want: azure_no_administrator_assignments deny
+resource "azurerm_role_assignment" "new_management_group" {
+  scope                = azurerm_management_group.all.id
+  role_definition_name = "Contributor"
+  principal_id         = "example"
+}
+
 data "azurerm_subscription" "current" {}
 
 # want: azure_no_administrator_assignments deny

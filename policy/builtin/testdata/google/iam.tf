@@ -297,6 +297,15 @@ resource "google_project_iam_member" "pushes" {
   project = "example"
 }
 
+data "google_project" "pushing" {}
+
+# want: google_iam_no_broad_impersonation deny
+resource "google_project_iam_member" "pushes_by_number" {
+  role    = "roles/iam.serviceAccountTokenCreator"
+  member  = "serviceAccount:service-${data.google_project.pushing.number}@gcp-sa-pubsub.iam.gserviceaccount.com"
+  project = "example"
+}
+
 resource "google_service_account" "app" {
   account_id = "shop-app"
 }
