@@ -162,10 +162,10 @@ func (p *Provider) call(run context.Context, request plugin.Message) (response p
 	if p.broken {
 		return nil, errNotStarted
 	}
-	ctx, cancel := context.WithTimeout(run, p.deadline)
-	defer cancel()
-	ctx, giveUp := context.WithCancelCause(ctx)
+	ctx, giveUp := context.WithCancelCause(run)
 	defer giveUp(nil)
+	// gRPC would hand a context's deadline to the provider, which may then hang up first, as if it had crashed.
+	defer time.AfterFunc(p.deadline, func() { giveUp(errSlow) }).Stop()
 	started := false
 	err = p.run(ctx, func(process *plugin.Process) (err error) {
 		if err = p.configure(ctx, process); err == nil {
