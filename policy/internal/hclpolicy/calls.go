@@ -63,7 +63,7 @@ func mayYetFail(x hclsyntax.Expression, value cty.Value) bool {
 // onlyLooksUp reports whether an expression hands on parts of other values, and computes nothing from them.
 func onlyLooksUp(x hclsyntax.Expression) bool {
 	switch x := hclfile.Written(x).(type) {
-	case *reference, *hclsyntax.ScopeTraversalExpr, *lookup, attempt:
+	case *reference, *hclsyntax.ScopeTraversalExpr, *hclsyntax.LiteralValueExpr, *lookup, attempt:
 		return true
 	case indexing:
 		return onlyLooksUp(x.Expression)

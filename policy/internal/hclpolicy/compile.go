@@ -137,6 +137,10 @@ func (c *compiler) compile(written hclsyntax.Expression, p *Policy, within *loca
 		case *hclsyntax.ForExpr:
 			findJoin(node)
 			return loop{node}
+		case *hclsyntax.TemplateExpr:
+			return folded(node, node.Parts)
+		case *hclsyntax.TupleConsExpr:
+			return folded(node, node.Exprs)
 		}
 		return byPosition(node)
 	})
@@ -144,6 +148,19 @@ func (c *compiler) compile(written hclsyntax.Expression, p *Policy, within *loca
 		x.uses.add(c.usesOf(r), !slices.ContainsFunc(caught, func(call hcl.Range) bool { return call.ContainsOffset(r.SrcRange.Start.Byte) }))
 	}
 	return x
+}
+
+// folded evaluates a text or a list of literals once, and not for each subject.
+func folded(node hclsyntax.Expression, parts []hclsyntax.Expression) hclsyntax.Expression {
+	for _, part := range parts {
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); !literal {
+			return node
+		}
+	}
+	if value, diags := node.Value(nil); len(diags) == 0 {
+		return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: node.Range()}
+	}
+	return node
 }
 
 func (c *compiler) reference(node *hclsyntax.ScopeTraversalExpr, p *Policy, within *local) *reference {

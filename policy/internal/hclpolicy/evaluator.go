@@ -197,7 +197,7 @@ func (e *evaluator) decide(x *expression) (holds bool, holes []*hole, diags hcl.
 	case err != nil || bare.IsNull():
 		return false, nil, hclfile.Errorf(x.Range(), "Invalid condition", "It is %s, and must be true or false.", describe(value))
 	case bare.IsKnown():
-		return bare.True(), nil, nil
+		return bare == cty.True, nil, nil
 	}
 	for _, holes := range [][]*hole{holesIn(value), e.touched} {
 		if len(holes) > 0 {

@@ -153,11 +153,11 @@ func wholeType(x hclsyntax.Expression) (string, bool) {
 	if !ok || call.Name != resourcesName {
 		return "", false
 	}
-	name, ok := call.Args[0].(*hclsyntax.TemplateExpr)
-	if !ok || !name.IsStringLiteral() {
+	name, ok := call.Args[0].(*hclsyntax.LiteralValueExpr)
+	if !ok || !isText(name.Val) {
 		return "", false
 	}
-	resourceType, _ := name.Value(nil)
+	resourceType := name.Val
 	switch filter := call.Args[len(call.Args)-1].(type) {
 	case *hclsyntax.ObjectConsExpr:
 		return resourceType.AsString(), len(filter.Items) == 0

@@ -114,6 +114,9 @@ func equal(a, b cty.Value) cty.Value {
 	if isText(a) && isText(b) {
 		return cty.BoolVal(a.AsString() == b.AsString())
 	}
+	if a.Type() == cty.Bool && b.Type() == cty.Bool && isPlain(a) && isPlain(b) {
+		return cty.BoolVal(a == b)
+	}
 	if (a.HasMark(absent{}) || b.HasMark(absent{})) && isBlank(a) && isBlank(b) {
 		return cty.True
 	}
