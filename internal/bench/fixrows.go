@@ -17,7 +17,7 @@ deny contains {"msg": "Encrypt it.", "attribute": "input.encrypted", "set": true
 `
 
 // fixed is a dry run of fix on a saved plan, where each entry of one for_each map needs an edit.
-func (b *bench) fixed(count int) cost {
+func (b *bench) fixed(count int) command {
 	var entries strings.Builder
 	for i := range count {
 		fmt.Fprintf(&entries, "    k%d = { encrypted = false }\n", i)
@@ -33,13 +33,15 @@ resource "terraform_data" "disk" {
 `, &entries)})
 	b.terraform(dir, "plan", "-out=tfplan", "-no-color")
 	b.check(os.WriteFile(b.path(dir+"/plan.json"), b.terraform(dir, "show", "-json", "tfplan").output, 0o600))
-	ours := b.measure(command{args: []string{b.binary, "fix", "--dry-run", "--plan", "plan.json", "."}, dir: dir, exit: 1})
-	if edits := bytes.Count(ours.output, []byte("{ encrypted = true }")); edits != count {
-		b.failf("the diff has %d edits, not %d", edits, count)
+	fix := command{args: []string{b.binary, "fix", "--dry-run", "--plan", "plan.json", "."}, dir: dir, exit: 1}
+	fix.verify = func(ours cost) {
+		if edits := bytes.Count(ours.output, []byte("{ encrypted = true }")); edits != count {
+			b.failf("the diff has %d edits, not %d", edits, count)
+		}
 	}
-	return ours
+	return fix
 }
 
 func fixesRow(b *bench) []line {
-	return []line{{"Fixes for 2,500 entries of one `for_each` map", "250", b.fixed(2500), b.fixed(250), []ratio{cpuRatio}}}
+	return b.growth("Fixes for 2,500 entries of one `for_each` map", "250", b.fixed(2500), b.fixed(250))
 }

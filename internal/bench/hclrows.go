@@ -26,10 +26,10 @@ func (b *bench) hclAnswers(c cost) answers {
 
 func hclRow(b *bench) (lines []line) {
 	const copies = 7
-	theirs := b.measure(b.gate(b.conftestPolicies(), "--plan", b.standardPlan()))
 	for _, variants := range []int{copies, 1} {
 		policies := b.write(fmt.Sprint("hcl", variants), inputs.TerraformPolicies(copies, variants))
-		ours := b.measure(b.gate(policies, "--plan", b.plan(fmt.Sprintf("types%d.json", variants), inputs.Plan{Resources: resources, Variants: variants})))
+		plan := b.plan(fmt.Sprintf("types%d.json", variants), inputs.Plan{Resources: resources, Variants: variants})
+		ours, theirs := b.pair(b.gate(policies, "--plan", plan), b.gate(b.conftestPolicies(), "--plan", b.standardPlan()))
 		b.agree(b.hclAnswers(ours), b.answersOf(theirs, resources))
 		work := fmt.Sprintf("10,000 resources, 350 `.policy.hcl` files over %d types", 10*variants)
 		lines = append(lines, line{work, "50 such rules for conftest", ours, theirs, []ratio{cpuRatio}})
@@ -38,15 +38,17 @@ func hclRow(b *bench) (lines []line) {
 }
 
 func companionsRow(b *bench) []line {
-	run := func(size int) cost {
+	run := func(size int) command {
 		dir := b.write(fmt.Sprint("companions", size), inputs.Companions(size))
-		c := b.measure(b.gate(dir+"/policy", "--plan", dir+"/plan.json"))
-		var r result.Result
-		// Two policies each find the one bucket in a hundred.
-		if b.check(json.Unmarshal(c.output, &r)); len(r.Findings) != size/100 || r.Verdict != result.Fail {
-			b.failf("%d resources gave %d findings, and the verdict %s", size, len(r.Findings), r.Verdict)
+		check := b.gate(dir+"/policy", "--plan", dir+"/plan.json")
+		check.verify = func(c cost) {
+			var r result.Result
+			// Two policies each find the one bucket in a hundred.
+			if b.check(json.Unmarshal(c.output, &r)); len(r.Findings) != size/100 || r.Verdict != result.Fail {
+				b.failf("%d resources gave %d findings, and the verdict %s", size, len(r.Findings), r.Verdict)
+			}
 		}
-		return c
+		return check
 	}
-	return []line{{"10,000 resources that `getresources` pairs up", "1,000 of them", run(resources), run(resources / 10), []ratio{cpuRatio}}}
+	return b.growth("10,000 resources that `getresources` pairs up", "1,000 of them", run(resources), run(resources/10))
 }

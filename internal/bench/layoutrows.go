@@ -29,8 +29,7 @@ func baseRow(b *bench) []line {
 	b.commit(dir, inputs.Tree{"teams/t0/root0/more.tf": "resource \"aws_s3_bucket\" \"more\" {\n  bucket = \"more\"\n}\n"})
 	check := []string{b.binary, "check", "--preview", "--format", "json"}
 	b.once(command{args: check, dir: dir, exit: 1}) // fills the cache
-	without := b.measure(command{args: check, dir: dir, exit: 1})
-	with := b.measure(command{args: append(slices.Clip(check), "--base", "HEAD~1"), dir: dir, exit: 1})
+	with, without := b.pair(command{args: append(slices.Clip(check), "--base", "HEAD~1"), dir: dir, exit: 1}, command{args: check, dir: dir, exit: 1})
 
 	var plain, compared result.Result
 	b.check(json.Unmarshal(without.output, &plain))
@@ -43,7 +42,7 @@ func baseRow(b *bench) []line {
 }
 
 // chooseDeployments lists what one changed var file affects, where each root has four deployments and a var file that nothing loads.
-func (b *bench) chooseDeployments(roots int) cost {
+func (b *bench) chooseDeployments(roots int) command {
 	dir, tree := fmt.Sprint("deployments", roots), inputs.Tree{}
 	var settings bytes.Buffer
 	for i := range roots {
@@ -59,15 +58,16 @@ func (b *bench) chooseDeployments(roots int) cost {
 	tree[".stackgate.hcl"] = settings.String()
 	b.commit(dir, tree)
 	b.commit(dir, inputs.Tree{"roots/r0/envs/qa.tfvars": "days = 2\n"})
-	checked := b.measure(command{args: []string{b.binary, "check", "--preview", "--changed-since", "HEAD~1", "--format", "json"}, dir: dir})
-	var r result.Result
-	if b.check(json.Unmarshal(checked.output, &r)); len(r.Units) != 1 || r.Units[0].Deployment != "qa" || len(r.Findings) != 1 {
-		b.failf("stackgate gave %d units and %d findings, not one of each", len(r.Units), len(r.Findings))
+	check := command{args: []string{b.binary, "check", "--preview", "--changed-since", "HEAD~1", "--format", "json"}, dir: dir}
+	check.verify = func(checked cost) {
+		var r result.Result
+		if b.check(json.Unmarshal(checked.output, &r)); len(r.Units) != 1 || r.Units[0].Deployment != "qa" || len(r.Findings) != 1 {
+			b.failf("stackgate gave %d units and %d findings, not one of each", len(r.Units), len(r.Findings))
+		}
 	}
-	return checked
+	return check
 }
 
 func deploymentsRow(b *bench) []line {
-	many, few := b.chooseDeployments(1000), b.chooseDeployments(100)
-	return []line{{"A check of one changed var file among 4,000 deployments", "among 400", many, few, []ratio{cpuRatio}}}
+	return b.growth("A check of one changed var file among 4,000 deployments", "among 400", b.chooseDeployments(1000), b.chooseDeployments(100))
 }

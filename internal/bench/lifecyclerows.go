@@ -13,43 +13,45 @@ import (
 )
 
 // waived is a check of a saved plan that has one finding, and one waiver, for each resource.
-func (b *bench) waived(count int) cost {
+func (b *bench) waived(count int) command {
 	dir := b.write(fmt.Sprint("waivers", count), inputs.Tree{"policy/all.rego": "# METADATA\n# custom:\n#   actions: [create, update, replace, delete, no-op]\npackage stackgate.resource.all\n\ndeny contains \"Denied.\"\n"})
 	plan := b.plan(dir+"/plan.json", inputs.Plan{Resources: count, Variants: 1, AllKnown: true})
 	check := []string{b.binary, "check", "--plan", b.path(plan), "--format", "json"}
 	b.once(command{args: append(slices.Clip(check), "--output", "today.json"), dir: dir, exit: 1})
 	b.once(command{args: []string{b.binary, "waive", "today.json", "--reason", "Old.", "--expires", "2099-01-31"}, dir: dir})
-	ours := b.measure(command{args: check, dir: dir})
-	var r result.Result
-	if b.check(json.Unmarshal(ours.output, &r)); len(r.Findings) != count || len(r.Diagnostics) > 0 {
-		b.failf("%d findings were waived, not %d, with %d diagnostics", len(r.Findings), count, len(r.Diagnostics))
+	again := command{args: check, dir: dir}
+	again.verify = func(ours cost) {
+		var r result.Result
+		if b.check(json.Unmarshal(ours.output, &r)); len(r.Findings) != count || len(r.Diagnostics) > 0 {
+			b.failf("%d findings were waived, not %d, with %d diagnostics", len(r.Findings), count, len(r.Diagnostics))
+		}
 	}
-	return ours
+	return again
 }
 
 func waiversRow(b *bench) []line {
-	return []line{{"5,000 findings with a waiver each", "500", b.waived(5000), b.waived(500), []ratio{cpuRatio}}}
+	return b.growth("5,000 findings with a waiver each", "500", b.waived(5000), b.waived(500))
 }
 
 func auditRow(b *bench) []line {
 	const managed = 5000
 	b.write("state", inputs.Stateful(managed))
-	audit := func(args ...string) cost {
-		ours := b.measure(command{args: append([]string{b.binary, "audit", "--format", "json", "--policy", b.write("one-rule", inputs.OneRule())}, args...)})
-		b.answersOf(ours, managed)
-		return ours
+	audit := func(args ...string) func() cost {
+		args = append([]string{b.binary, "audit", "--format", "json", "--policy", b.write("one-rule", inputs.OneRule())}, args...)
+		return b.running(command{args: args, verify: func(c cost) { b.answersOf(c, managed) }})
 	}
 	b.terraform("state/root", "init", "-input=false")
-	theirs := b.median(func() cost {
+	refresh := func() cost {
 		return b.terraform("state/root", "plan", "-refresh-only", "-input=false", "-lock=false", "-no-color")
-	})
+	}
 	b.write("outputs", inputs.Stateful(managed))
 	b.write("outputs", inputs.Tree{"stack/app/outputs.tf": `output "first" { value = terraform_data.r0[0].id }`})
+	costs := b.inTurn(refresh, audit("state/root"), audit("--state", "state/state", "state/stack"), audit("--state", "outputs/state", "outputs/stack"))
 	const baseline = "`terraform plan -refresh-only`"
 	return []line{
-		{"An audit of a root with 5,000 resources", baseline, audit("state/root"), theirs, []ratio{cpuRatio}},
-		{"An audit of a stack with 5,000 resources", baseline, audit("--state", "state/state", "state/stack"), theirs, []ratio{cpuRatio}},
-		{"The same, where the component has an output", baseline, audit("--state", "outputs/state", "outputs/stack"), theirs, []ratio{cpuRatio}},
+		{"An audit of a root with 5,000 resources", baseline, costs[1], costs[0], []ratio{cpuRatio}},
+		{"An audit of a stack with 5,000 resources", baseline, costs[2], costs[0], []ratio{cpuRatio}},
+		{"The same, where the component has an output", baseline, costs[3], costs[0], []ratio{cpuRatio}},
 	}
 }
 
@@ -57,9 +59,9 @@ func approvedRow(b *bench) []line {
 	b.write("approved", inputs.Tree{"advisory.hcl": `rule "*" { level = "advisory" }`})
 	compare := func(work, name string, count int, args ...string) line {
 		check := append([]string{b.binary, "check", "--format", "json", "--config", "approved/advisory.hcl", "--policy", b.nativePolicies()}, args...)
-		plain, reviewed := b.measure(command{args: check}), b.path("approved/"+name)
-		b.check(os.WriteFile(reviewed, plain.output, 0o600))
-		ours := b.measure(command{args: append(slices.Clip(check), "--approved", reviewed)})
+		reviewed := b.path("approved/" + name)
+		b.check(os.WriteFile(reviewed, b.once(command{args: check}).output, 0o600))
+		ours, plain := b.pair(command{args: append(slices.Clip(check), "--approved", reviewed)}, command{args: check})
 		b.answersOf(ours, count)
 		return line{work, "the same check without it", ours, plain, []ratio{cpuRatio}}
 	}

@@ -42,7 +42,7 @@ func lookupsRow(b *bench) []line {
 		"retired.rego": fmt.Sprintf(lookupPolicy, "retired", "name", "names[r.after.input.retired]"),
 		"taken.rego":   fmt.Sprintf(lookupPolicy, "taken", "alias", "r.after.input.retired in names"),
 	})
-	run := func(n int) cost {
+	run := func(n int) command {
 		dir := b.write(fmt.Sprint("names", n), inputs.Tree{"main.tf": fmt.Sprintf(unknownNames, n)})
 		terraform := func(args ...string) []byte {
 			return b.once(command{args: append([]string{b.tool("terraform")}, args...), dir: dir}).output
@@ -50,17 +50,19 @@ func lookupsRow(b *bench) []line {
 		terraform("init")
 		terraform("plan", "-out=tfplan")
 		b.write(dir, inputs.Tree{"plan.json": string(terraform("show", "-json", "tfplan"))})
-		c := b.measure(b.gate(policies, "--plan", dir+"/plan.json", dir))
-		var r result.Result
-		b.check(json.Unmarshal(c.output, &r))
-		var got []string
-		for _, f := range r.Findings {
-			got = append(got, fmt.Sprint(f.Rule, " ", f.Outcome))
+		check := b.gate(policies, "--plan", dir+"/plan.json", dir)
+		check.verify = func(c cost) {
+			var r result.Result
+			b.check(json.Unmarshal(c.output, &r))
+			var got []string
+			for _, f := range r.Findings {
+				got = append(got, fmt.Sprint(f.Rule, " ", f.Outcome))
+			}
+			if slices.Sort(got); !slices.Equal(got, []string{"missing deny", "taken unknown"}) {
+				b.failf("the findings on %d names are %q", n, got)
+			}
 		}
-		if slices.Sort(got); !slices.Equal(got, []string{"missing deny", "taken unknown"}) {
-			b.failf("the findings on %d names are %q", n, got)
-		}
-		return c
+		return check
 	}
-	return []line{{"3,000 lookups in a set of unknown names", "300 lookups", run(3000), run(300), []ratio{cpuRatio}}}
+	return b.growth("3,000 lookups in a set of unknown names", "300 lookups", run(3000), run(300))
 }

@@ -3,7 +3,7 @@
 // Bench runs stackgate and its peers on the same inputs, checks that their
 // findings agree, and prints how their costs compare.
 //
-//	go run ./internal/bench [-rows native,conftest] [-runs 3]
+//	go run ./internal/bench [-rows native,conftest] [-runs 5]
 package main
 
 import (
@@ -45,7 +45,7 @@ func main() {
 	}
 	var opts options
 	chosen := flag.String("rows", strings.Join(names, ","), "the `rows` to run")
-	flag.IntVar(&opts.runs, "runs", 3, "how often to run each program that takes under 10 CPU seconds; the median counts")
+	flag.IntVar(&opts.runs, "runs", 5, "how often to run each side of a row; the median counts")
 	flag.IntVar(&opts.units, "units", 24, "how many units the per-unit baseline plans; fewer than 24 give an estimate")
 	flag.StringVar(&opts.binary, "stackgate", "", "the `binary` to measure (default: built from this checkout)")
 	flag.StringVar(&opts.keep, "keep", "", "write the inputs to this new `folder` and leave them there, for profiling")

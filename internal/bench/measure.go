@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,9 +17,6 @@ import (
 	"time"
 )
 
-// slow is the CPU time past which a program is run only once.
-const slow = 10.0
-
 // command is a program to measure.
 type command struct {
 	args []string
@@ -32,6 +28,8 @@ type command struct {
 	// wholeTree measures the memory of all its processes together, by sampling.
 	// Otherwise it is the exact peak of the largest one.
 	wholeTree bool
+	// verify looks at the output of each run, if it is set.
+	verify func(cost)
 }
 
 // cost is what a program took, with its children.
@@ -45,18 +43,37 @@ func (c cost) then(next cost) cost {
 	return cost{cpu: c.cpu + next.cpu, wall: c.wall + next.wall, megabytes: max(c.megabytes, next.megabytes), output: next.output}
 }
 
-func (b *bench) measure(c command) cost {
-	return b.shared(fmt.Sprint(c), func() cost { return b.median(func() cost { return b.once(c) }) })
+// inTurn runs each in turn, round after round, so that a machine whose speed drifts treats them alike.
+// It returns the run of each that has its median CPU time.
+func (b *bench) inTurn(runs ...func() cost) (medians []cost) {
+	// Only the last output is kept, since this process's size counts in the peak of the next.
+	all, outputs := make([][]cost, len(runs)), make([][]byte, len(runs))
+	for range b.runs {
+		for i, run := range runs {
+			c := run()
+			outputs[i], c.output = c.output, nil
+			all[i] = append(all[i], c)
+		}
+	}
+	for i, costs := range all {
+		slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
+		medians = append(medians, costs[len(costs)/2])
+		medians[i].output = outputs[i]
+	}
+	return medians
 }
 
-// median returns the run with the median CPU time.
-func (b *bench) median(run func() cost) cost {
-	costs := []cost{run()}
-	for len(costs) < b.runs && costs[0].cpu < slow {
-		costs = append(costs, run())
-	}
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
-	return costs[len(costs)/2]
+func (b *bench) running(c command) func() cost { return func() cost { return b.once(c) } }
+
+func (b *bench) pair(ours, theirs command) (cost, cost) {
+	medians := b.inTurn(b.running(ours), b.running(theirs))
+	return medians[0], medians[1]
+}
+
+// growth compares one command at two sizes.
+func (b *bench) growth(work, baseline string, large, small command) []line {
+	ours, theirs := b.pair(large, small)
+	return []line{{work, baseline, ours, theirs, []ratio{cpuRatio}}}
 }
 
 func (b *bench) shared(key string, run func() cost) cost {
@@ -95,6 +112,9 @@ func (b *bench) once(c command) cost {
 	}
 	if !c.wholeTree {
 		measured.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	}
+	if c.verify != nil {
+		c.verify(measured)
 	}
 	return measured
 }

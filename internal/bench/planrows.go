@@ -28,6 +28,14 @@ func (b *bench) initAndPlan(dir string) (setup, plan cost) {
 	return b.terraform(dir, "init", "-input=false"), b.terraform(dir, "plan", "-input=false", "-lock=false", "-no-color", "-out=plan")
 }
 
+// planning counts the plan alone.
+func (b *bench) planning(dir string) func() cost {
+	return func() cost {
+		_, plan := b.initAndPlan(dir)
+		return plan
+	}
+}
+
 // showPlan leaves the plan's JSON in a file, and returns the file's name.
 func (b *bench) showPlan(dir string) (cost, string) {
 	setup, plan := b.initAndPlan(dir)
@@ -37,27 +45,40 @@ func (b *bench) showPlan(dir string) (cost, string) {
 	return total, file
 }
 
-// perUnit runs init, plan, show and conftest for each unit, and checks that ours agrees with them.
-func (b *bench) perUnit(ours answers) (name string, total cost) {
+// unit runs init, plan, show and conftest for one unit.
+func (b *bench) unit(i int) cost {
+	dir := fmt.Sprint("units/", i)
+	return b.shared(dir, func() cost {
+		planned, file := b.showPlan(b.write(dir, inputs.Units()[i].Root()))
+		return planned.then(b.once(b.conftest(file)))
+	})
+}
+
+// againstUnits compares a run of the stack with one for each unit. Those run once, a share of them in each round.
+func (b *bench) againstUnits(work string, run func() cost) []line {
+	round := 0
+	ours := b.inTurn(run, func() cost {
+		for i := round; i < b.units; i += b.runs {
+			b.unit(i)
+		}
+		round++
+		return cost{}
+	})[0]
+	var total cost
 	theirs := answers{}
 	var prefixes []string
 	for i, u := range inputs.Units()[:b.units] {
-		dir := fmt.Sprint("units/", i)
-		one := b.shared(dir, func() cost {
-			planned, file := b.showPlan(b.write(dir, u.Root()))
-			return planned.then(b.once(b.conftest(file)))
-		})
-		maps.Copy(theirs, b.conftestAnswers(one, u.Deployment, u.Component()))
+		maps.Copy(theirs, b.conftestAnswers(b.unit(i), u.Deployment, u.Component()))
 		prefixes = append(prefixes, answerKey(u.Deployment, u.Component(), ""))
-		total = total.then(one)
+		total = total.then(b.unit(i))
 	}
-	b.agree(ours.within(prefixes...), theirs)
-	name = "init, plan, show and conftest for each unit"
+	b.agree(b.answersOf(ours, stackResources).within(prefixes...), theirs)
+	name := "init, plan, show and conftest for each unit"
 	if b.units < stackUnits {
 		name += fmt.Sprintf(" (estimated from %d)", b.units)
 		total.cpu *= stackUnits / float64(b.units)
 	}
-	return name, total
+	return []line{{work, name, ours, total, []ratio{lessCPU}}}
 }
 
 func (b *bench) stack(deployments, regions int, args ...string) command {
@@ -65,38 +86,35 @@ func (b *bench) stack(deployments, regions int, args ...string) command {
 	return b.gate(b.nativePolicies(), append(args, dir)...)
 }
 
-func (b *bench) coldStack() cost {
-	return b.shared("cold", func() cost {
-		return b.median(func() cost {
-			cache, err := os.MkdirTemp(b.dir, "cold")
-			b.check(err)
-			c := b.stack(3, 2)
-			c.env = []string{"STACKGATE_CACHE=" + cache}
-			return b.once(c)
-		})
-	})
+func (b *bench) coldCache() string {
+	cache, err := os.MkdirTemp(b.dir, "cold")
+	b.check(err)
+	return cache
 }
 
-func (b *bench) warmPreview(deployments int) cost {
-	b.shared("warming", func() cost { return b.once(b.stack(1, 1, "--preview")) })
-	return b.measure(b.stack(deployments, 2, "--preview"))
+func (b *bench) coldStack() cost {
+	c := b.stack(3, 2)
+	c.env = []string{"STACKGATE_CACHE=" + b.coldCache()}
+	return b.once(c)
+}
+
+func (b *bench) warmPreview(deployments int) command {
+	b.shared("warming", b.running(b.stack(1, 1, "--preview")))
+	return b.stack(deployments, 2, "--preview")
 }
 
 func stackRow(b *bench) []line {
-	ours := b.coldStack()
-	name, theirs := b.perUnit(b.answersOf(ours, stackResources))
-	return []line{{"24 units, real aws provider, cold cache", name, ours, theirs, []ratio{lessCPU}}}
+	return b.againstUnits("24 units, real aws provider, cold cache", b.coldStack)
 }
 
 func previewRow(b *bench) []line {
-	ours := b.warmPreview(3)
-	name, theirs := b.perUnit(b.answersOf(ours, stackResources))
-	return []line{{"24 units, `--preview`, warm cache", name, ours, theirs, []ratio{lessCPU}}}
+	return b.againstUnits("24 units, `--preview`, warm cache", b.running(b.warmPreview(3)))
 }
 
 func bareRow(b *bench) []line {
-	ours := b.coldStack()
-	_, plan := b.initAndPlan(b.write("bare", inputs.OneRoot()))
+	dir := b.write("bare", inputs.OneRoot())
+	costs := b.inTurn(b.coldStack, b.planning(dir))
+	ours, plan := costs[0], costs[1]
 	if !bytes.Contains(plan.output, fmt.Appendf(nil, " %d to add", stackResources)) {
 		b.failf("the bare plan does not add %d resources", stackResources)
 	}
@@ -104,7 +122,7 @@ func bareRow(b *bench) []line {
 }
 
 func wideRow(b *bench) []line {
-	ours, narrow := b.warmPreview(30), b.warmPreview(3)
+	ours, narrow := b.pair(b.warmPreview(30), b.warmPreview(3))
 	b.same(b.answersOf(ours, 10*stackResources).within("dev ", "staging ", "prod "), b.answersOf(narrow, stackResources))
 	return []line{{"240 units, `--preview`", "24 units", ours, narrow, []ratio{cpuRatio, memoryRatio}}}
 }
@@ -122,11 +140,11 @@ func memoryRow(b *bench) []line {
 func stateRow(b *bench) []line {
 	const managed = 5000
 	b.write("state", inputs.Stateful(managed))
-	ours := b.measure(b.gate(b.write("one-rule", inputs.OneRule()), "--state", "state/state", "state/stack"))
-	theirs := b.median(func() cost {
+	costs := b.inTurn(b.running(b.gate(b.write("one-rule", inputs.OneRule()), "--state", "state/state", "state/stack")), func() cost {
 		total, _ := b.showPlan("state/root")
 		return total
 	})
+	ours, theirs := costs[0], costs[1]
 
 	var judged struct {
 		Changes struct{ Change, Total int }
@@ -140,21 +158,23 @@ func stateRow(b *bench) []line {
 }
 
 // chooseTargets lists the roots that a change to one of ten modules affects.
-func (b *bench) chooseTargets(roots int) cost {
+func (b *bench) chooseTargets(roots int) command {
 	dir := fmt.Sprint("monorepo", roots)
 	b.commit(dir, inputs.Monorepo(roots))
 	b.commit(dir, inputs.Tree{"modules/m0/outputs.tf": `output "changed" { value = true }`})
 
-	listed := b.measure(command{args: []string{b.binary, "list", "--changed-since", "HEAD~1"}, dir: dir})
-	if chosen := bytes.Count(listed.output, []byte("teams/")); chosen != roots/10 {
-		b.failf("stackgate chose %d of %d roots, not a tenth", chosen, roots)
+	list := command{args: []string{b.binary, "list", "--changed-since", "HEAD~1"}, dir: dir}
+	list.verify = func(listed cost) {
+		if chosen := bytes.Count(listed.output, []byte("teams/")); chosen != roots/10 {
+			b.failf("stackgate chose %d of %d roots, not a tenth", chosen, roots)
+		}
 	}
-	return listed
+	return list
 }
 
 func targetsRow(b *bench) []line {
-	many, few := b.chooseTargets(1000), b.chooseTargets(100)
-	_, plan := b.initAndPlan(b.write("one-root", inputs.Units()[0].Root()))
+	costs := b.inTurn(b.running(b.chooseTargets(1000)), b.running(b.chooseTargets(100)), b.planning(b.write("one-root", inputs.Units()[0].Root())))
+	many, few, plan := costs[0], costs[1], costs[2]
 	const work = "Choosing targets among 1,000 roots"
 	return []line{
 		{work, "among 100 roots", many, few, []ratio{cpuRatio, wallRatio}},

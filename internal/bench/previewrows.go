@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 
 	"github.com/stackgate/stackgate/engine/result"
 	"github.com/stackgate/stackgate/internal/bench/inputs"
@@ -33,7 +32,7 @@ func (b *bench) findingsByTarget(c cost) map[string]string {
 
 func rootsRow(b *bench) []line {
 	b.once(b.previewRoots("roots")) // fills the cache
-	many, one := b.measure(b.previewRoots("roots")), b.measure(b.previewRoots("roots/r0"))
+	many, one := b.pair(b.previewRoots("roots"), b.previewRoots("roots/r0"))
 	b.answersOf(many, manyRoots*inputs.RootResources)
 	together, alone := b.findingsByTarget(many), b.findingsByTarget(one)["roots/r0"]
 	for i := range manyRoots {
@@ -45,23 +44,20 @@ func rootsRow(b *bench) []line {
 }
 
 func firstRow(b *bench) []line {
-	cold := func() string {
-		cache, err := os.MkdirTemp(b.dir, "cold")
-		b.check(err)
-		return cache
-	}
 	dir := b.write("first", inputs.Roots(1))
-	ours := b.median(func() cost {
-		return b.once(command{args: []string{b.binary, "check", "--preview", "--format", "json", "roots/r0"}, dir: dir, env: []string{"STACKGATE_CACHE=" + cold()}, exit: 1})
-	})
+	preview := func() cost {
+		return b.once(command{args: []string{b.binary, "check", "--preview", "--format", "json", "roots/r0"}, dir: dir, env: []string{"STACKGATE_CACHE=" + b.coldCache()}, exit: 1})
+	}
 	// Trivy uses the checks that are built into it, and asks no server for anything.
-	theirs := b.median(func() cost {
+	trivy := func() cost {
 		return b.once(command{dir: dir, args: []string{
-			b.tool("trivy"), "config", "--quiet", "--format", "json", "--skip-check-update", "--skip-version-check", "--disable-telemetry", "--cache-dir", cold(), "roots/r0",
+			b.tool("trivy"), "config", "--quiet", "--format", "json", "--skip-check-update", "--skip-version-check", "--disable-telemetry", "--cache-dir", b.coldCache(), "roots/r0",
 		}})
-	})
+	}
+	costs := b.inTurn(preview, trivy)
+	ours, theirs := costs[0], costs[1]
 	b.answersOf(ours, inputs.RootResources)
-	for _, c := range []cost{ours, theirs} {
+	for _, c := range costs {
 		if !bytes.Contains(c.output, []byte("aws_security_group")) {
 			b.failf("one side found nothing in the open security group")
 		}

@@ -20,7 +20,7 @@ deny contains "Counted." if input.address == "terraform_data.target[0]"
 `
 
 // referred is a check of a saved plan with its configuration. Terraform's own work on these expressions is quadratic, and is left out.
-func (b *bench) referred(count int) cost {
+func (b *bench) referred(count int) command {
 	dir := b.write(fmt.Sprint("referrers", count), inputs.Tree{"policy/referred.rego": referrerPolicy, "main.tf": fmt.Sprintf(`
 locals {
   by_name = { for i, r in terraform_data.target : "r${i}" => r.id }
@@ -37,13 +37,15 @@ resource "terraform_data" "by_lookup" {
 `, count/3)})
 	b.terraform(dir, "plan", "-out=tfplan", "-no-color")
 	b.check(os.WriteFile(b.path(dir+"/plan.json"), b.terraform(dir, "show", "-json", "tfplan").output, 0o600))
-	ours := b.measure(command{args: []string{b.binary, "check", "--plan", "plan.json", "--format", "json", "."}, dir: dir, exit: 1})
-	if found := len(b.answersOf(ours, count/3*3)); found != 1 {
-		b.failf("there are %d findings, and one is right", found)
+	check := command{args: []string{b.binary, "check", "--plan", "plan.json", "--format", "json", "."}, dir: dir, exit: 1}
+	check.verify = func(ours cost) {
+		if found := len(b.answersOf(ours, count/3*3)); found != 1 {
+			b.failf("there are %d findings, and one is right", found)
+		}
 	}
-	return ours
+	return check
 }
 
 func referrersRow(b *bench) []line {
-	return []line{{"2,000 resources with referrers through `element` on a splat and `lookup` in a map", "200", b.referred(2001), b.referred(201), []ratio{cpuRatio}}}
+	return b.growth("2,000 resources with referrers through `element` on a splat and `lookup` in a map", "200", b.referred(2001), b.referred(201))
 }

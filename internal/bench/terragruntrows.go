@@ -29,17 +29,19 @@ inputs = { days = %d }
 
 deny contains sprintf("Keeps %d days.", [input.after.input.days]) if input.after.input.days < 7
 `})
-	ours := b.measure(b.gate(policy, "--preview", b.write("terragrunt/units", wrapped)))
-	theirs := b.measure(b.gate(policy, "--preview", b.write("terragrunt/roots", plain)))
-	b.same(b.answersOf(ours, units), b.answersOf(theirs, units))
 	render := []string{b.tool("terragrunt"), "render", "--json"}
-	each := b.median(func() (total cost) {
+	renderEach := func() (total cost) {
 		for i := range units {
 			total = total.then(b.once(command{args: render, dir: fmt.Sprint("terragrunt/units/live/u", i)}))
 		}
 		return total
-	})
-	all := b.measure(command{args: append(render, "--all"), dir: "terragrunt/units/live"})
+	}
+	costs := b.inTurn(
+		b.running(b.gate(policy, "--preview", b.write("terragrunt/units", wrapped))),
+		b.running(b.gate(policy, "--preview", b.write("terragrunt/roots", plain))),
+		b.running(command{args: append(render, "--all"), dir: "terragrunt/units/live"}), renderEach)
+	ours, theirs, all, each := costs[0], costs[1], costs[2], costs[3]
+	b.same(b.answersOf(ours, units), b.answersOf(theirs, units))
 	const work, roots = "A preview of 50 Terragrunt units on one module", ", and a preview of 50 plain roots"
 	return []line{
 		{work, "`terragrunt render` in each" + roots, ours, theirs.then(each), []ratio{cpuRatio}},
