@@ -36,9 +36,9 @@ func waiversRow(b *bench) []line {
 func auditRow(b *bench) []line {
 	const managed = 5000
 	b.write("state", inputs.Stateful(managed))
-	audit := func(args ...string) func() cost {
-		args = append([]string{b.binary, "audit", "--format", "json", "--policy", b.write("one-rule", inputs.OneRule())}, args...)
-		return b.running(command{args: args, verify: func(c cost) { b.answersOf(c, managed) }})
+	audit := func(dir string, args ...string) func() cost {
+		args = append([]string{b.binary, "audit", "--format", "json", "--policy", b.path(b.write("one-rule", inputs.OneRule()))}, args...)
+		return b.running(command{args: args, dir: dir, verify: func(c cost) { b.answersOf(c, managed) }})
 	}
 	b.terraform("state/root", "init", "-input=false")
 	refresh := func() cost {
@@ -46,7 +46,7 @@ func auditRow(b *bench) []line {
 	}
 	b.write("outputs", inputs.Stateful(managed))
 	b.write("outputs", inputs.Tree{"stack/app/outputs.tf": `output "first" { value = terraform_data.r0[0].id }`})
-	costs := b.inTurn(refresh, audit("state/root"), audit("--state", "state/state", "state/stack"), audit("--state", "outputs/state", "outputs/stack"))
+	costs := b.inTurn(refresh, audit("state", "root"), audit("state", "--state", "state", "stack"), audit("outputs", "--state", "state", "stack"))
 	const baseline = "`terraform plan -refresh-only`"
 	return []line{
 		{"An audit of a root with 5,000 resources", baseline, costs[1], costs[0], []ratio{cpuRatio}},
@@ -56,18 +56,18 @@ func auditRow(b *bench) []line {
 }
 
 func approvedRow(b *bench) []line {
-	b.write("approved", inputs.Tree{"advisory.hcl": `rule "*" { level = "advisory" }`})
+	dir := b.write("approved", inputs.Tree{"advisory.hcl": `rule "*" { level = "advisory" }`})
 	compare := func(work, name string, count int, args ...string) line {
-		check := append([]string{b.binary, "check", "--format", "json", "--config", "approved/advisory.hcl", "--policy", b.nativePolicies()}, args...)
+		check := append([]string{b.binary, "check", "--format", "json", "--config", "advisory.hcl", "--policy", b.path(b.nativePolicies())}, args...)
 		reviewed := b.path("approved/" + name)
-		b.check(os.WriteFile(reviewed, b.once(command{args: check}).output, 0o600))
-		ours, plain := b.pair(command{args: append(slices.Clip(check), "--approved", reviewed)}, command{args: check})
+		b.check(os.WriteFile(reviewed, b.once(command{args: check, dir: dir}).output, 0o600))
+		ours, plain := b.pair(command{args: append(slices.Clip(check), "--approved", reviewed), dir: dir}, command{args: check, dir: dir})
 		b.answersOf(ours, count)
 		return line{work, "the same check without it", ours, plain, []ratio{cpuRatio}}
 	}
-	root := b.write("approved/root", inputs.Tree{"main.tf": "resource \"terraform_data\" \"r\" {\n  count = 1000\n  input = { name = \"r${count.index}\" }\n}\n"})
+	b.write("approved/root", inputs.Tree{"main.tf": "resource \"terraform_data\" \"r\" {\n  count = 1000\n  input = { name = \"r${count.index}\" }\n}\n"})
 	return []line{
-		compare("`--approved`, a root with 1,000 creates", "root.json", 1000, root),
-		compare("`--approved`, a saved plan of 10,000 resources", "saved.json", resources, "--plan", b.standardPlan()),
+		compare("`--approved`, a root with 1,000 creates", "root.json", 1000, "root"),
+		compare("`--approved`, a saved plan of 10,000 resources", "saved.json", resources, "--plan", b.path(b.standardPlan())),
 	}
 }

@@ -50,7 +50,7 @@ func lookupsRow(b *bench) []line {
 		terraform("init")
 		terraform("plan", "-out=tfplan")
 		b.write(dir, inputs.Tree{"plan.json": string(terraform("show", "-json", "tfplan"))})
-		check := b.gate(policies, "--plan", dir+"/plan.json", dir)
+		check := b.gateIn(dir, policies, "--plan", "plan.json", ".")
 		check.verify = func(c cost) {
 			var r result.Result
 			b.check(json.Unmarshal(c.output, &r))

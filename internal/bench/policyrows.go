@@ -29,6 +29,13 @@ func (b *bench) gate(policy string, args ...string) command {
 	return command{args: append([]string{b.binary, "check", "--format", "json", "--policy", policy}, args...), exit: 1}
 }
 
+// gateIn is gate in a folder of its own. A check of a root searches its working directory for var files, and would meet other rows' inputs.
+func (b *bench) gateIn(dir, policy string, args ...string) command {
+	c := b.gate(b.path(policy), args...)
+	c.dir = dir
+	return c
+}
+
 func (b *bench) native() command { return b.gate(b.nativePolicies(), "--plan", b.standardPlan()) }
 
 func (b *bench) conftest(plan string) command {

@@ -14,9 +14,7 @@ import (
 const manyRoots = 200
 
 func (b *bench) previewRoots(path string) command {
-	c := b.gate(b.path(b.nativePolicies()), "--preview", path)
-	c.dir = b.write("roots", inputs.Roots(manyRoots))
-	return c
+	return b.gateIn(b.write("roots", inputs.Roots(manyRoots)), b.nativePolicies(), "--preview", path)
 }
 
 // findingsByTarget lists each target's findings, without the target's name.

@@ -37,8 +37,8 @@ deny contains sprintf("Keeps %d days.", [input.after.input.days]) if input.after
 		return total
 	}
 	costs := b.inTurn(
-		b.running(b.gate(policy, "--preview", b.write("terragrunt/units", wrapped))),
-		b.running(b.gate(policy, "--preview", b.write("terragrunt/roots", plain))),
+		b.running(b.gateIn(b.write("terragrunt/units", wrapped), policy, "--preview")),
+		b.running(b.gateIn(b.write("terragrunt/roots", plain), policy, "--preview")),
 		b.running(command{args: append(render, "--all"), dir: "terragrunt/units/live"}), renderEach)
 	ours, theirs, all, each := costs[0], costs[1], costs[2], costs[3]
 	b.same(b.answersOf(ours, units), b.answersOf(theirs, units))
