@@ -52,6 +52,7 @@ func TestCredentials(t *testing.T) {
 		{"script", `$Password = "toor"`, "script password toor"},
 		{"url", "https://a.azurewebsites.net/api/f?code=" + secret, "url Azure function key " + secret},
 		{"disk_encryption_key", []object{{"raw_key": secret}}, "disk_encryption_key[0].raw_key key " + secret},
+		{"headers", object{"Authorization": "Basic cm9vdDp0b29y"}, "headers.Authorization basic authentication cm9vdDp0b29y"},
 		{"content", pem, "content private key MIIEowIBAAKCAQEA0123456789"},
 	} {
 		if got := found("t", c.name, c.value); got != c.want {
@@ -77,6 +78,7 @@ func TestWhatOnlyLooksLikeOne(t *testing.T) {
 		"user_data":   "DB_PASSWORD=$(aws ssm get-parameter)\nmysql --password=$DB_PASSWORD\nTOKEN=`curl x`\nURL=https://u:${}@h/\nPASSWORD=${}\n",
 		"input_paths": object{"password": "$.detail.password"},
 		"script":      "password = os.environ[\"P\"]\npassword = fetch()\n$password = Get-Secret x\nPASSWORD=$1\nmysql -u a -p app --protocol=tcp -p$P\nnet user a /add\nyum install mysql php-pdo\n",
+		"description": "Basic authentication, Basic Notifications, Basic dXNlcm5hbWU6",
 		"policy":      `{"Statement":[{"Action":["secretsmanager:GetSecretValue","iam:ChangePassword"]}]}`,
 	} {
 		if got := found("t", name, value); got != "" {

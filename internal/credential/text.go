@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math/bits"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,24 @@ type Found struct {
 	Encoded string
 }
 
+// Spellings lists the credential, and what base64encode or urlencode would have made it from.
+func (f Found) Spellings() []string {
+	all := []string{f.Text}
+	if plain, ok := fromBase64(f.Text); ok && len(plain) >= shortest {
+		all = append(all, plain)
+	}
+	if plain, err := url.QueryUnescape(f.Text); err == nil && plain != f.Text {
+		all = append(all, plain)
+	}
+	return all
+}
+
+// fromBase64 decodes a text, and no other bytes.
+func fromBase64(value string) (string, bool) {
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	return string(decoded), err == nil && utf8.Valid(decoded)
+}
+
 // form is a kind of credential that its issuer makes recognisable. The pattern
 // is tried only on a text that has the mark, and its last group is the credential.
 type form struct {
@@ -30,6 +49,9 @@ type form struct {
 func newForm(kind, mark, pattern string) form {
 	return form{kind, mark, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
+
+// basic is HTTP's user and password, in base64.
+const basic = "basic authentication"
 
 var forms = []form{
 	newForm("private key", "PRIVATE KEY", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?s:[^-]{16}.*?))-----END`),
@@ -51,6 +73,7 @@ var forms = []form{
 	newForm("API key", "sk-", `\b(sk-(?:proj|ant)-[\w-]{40,})`),
 	newForm("Azure key", "Key=", `(?:Account|SharedAccess)Key=([A-Za-z0-9/+]{40,}={0,2})`),
 	newForm("bearer token", "Bearer ", `Bearer ([\w.~+/-]{20,})`),
+	newForm(basic, "Basic ", `\bBasic ([A-Za-z0-9/+]{10,}={0,2})`),
 	newForm("password", "://", `[a-z0-9]://[^\s:/@"']*:([^\s/@"']+)@`),
 	newForm("password", "chpasswd", `echo +["']?\w+:([^\s"']+)["']? *\| *(?:sudo +)?chpasswd`),
 	newForm("password", "--password", `--password[= ]["']?([^\s"'-][^\s"']*)`),
@@ -139,12 +162,22 @@ func Tokens(text string) (found []Found) {
 			continue
 		}
 		for _, match := range f.pattern().FindAllStringSubmatch(text, -1) {
-			if secret := strings.TrimSpace(match[1]); f.kind == "private key" || plausible(strong, secret) || len(secret) == 40 {
+			if secret := strings.TrimSpace(match[1]); f.holds(secret) {
 				found = append(found, Found{Kind: f.kind, Text: secret})
 			}
 		}
 	}
 	return found
+}
+
+// holds reports whether what the pattern matched is a credential.
+func (f form) holds(match string) bool {
+	if f.kind == basic {
+		pair, ok := fromBase64(match)
+		_, password, _ := strings.Cut(pair, ":")
+		return ok && plausible(strong, password)
+	}
+	return f.kind == "private key" || plausible(strong, match) || len(match) == 40
 }
 
 func hasCredentialWord(text string) bool {
@@ -156,11 +189,11 @@ func inBase64(value string, depth int) (found []Found) {
 	if len(value) < 24 || len(value)%4 != 0 || strings.ContainsAny(value, ":-") {
 		return nil
 	}
-	decoded, err := base64.StdEncoding.DecodeString(value)
-	if err != nil || !utf8.Valid(decoded) {
+	decoded, ok := fromBase64(value)
+	if !ok {
 		return nil
 	}
-	for _, f := range find(none, "", string(decoded), depth+1) {
+	for _, f := range find(none, "", decoded, depth+1) {
 		f.Encoded = value
 		found = append(found, f)
 	}

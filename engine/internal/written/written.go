@@ -3,6 +3,7 @@ package written
 
 import (
 	"bytes"
+	"encoding/base64"
 	"maps"
 	"path"
 	"slices"
@@ -40,7 +41,7 @@ func (s Scan) Plan(plan *result.Plan) {
 func (s Scan) resource(r *result.Resource) {
 	if !bytes.Equal(r.Before, r.After) {
 		for name, value := range rawjson.Members(r.Before) {
-			credential.InArgument(r.Type, r.Before, string(name), value, func(_ string, f credential.Found) { s.Secrets.Add(f.Text) })
+			credential.InArgument(r.Type, r.Before, string(name), value, func(_ string, f credential.Found) { s.hide(f) })
 		}
 	}
 	tracer, _ := r.Tracer.(result.SourceTracer)
@@ -50,7 +51,7 @@ func (s Scan) resource(r *result.Resource) {
 	var listed []result.WrittenSecret
 	scan := func(name string, value []byte) {
 		credential.InArgument(r.Type, r.After, name, value, func(attribute string, f credential.Found) {
-			s.Secrets.Add(f.Text)
+			s.hide(f)
 			isListed := slices.ContainsFunc(listed, func(w result.WrittenSecret) bool { return w.Attribute == attribute })
 			if tracer != nil && !isListed && !setByHand(r, name) && s.inCode(tracer.Source(result.Path{strings.Clone(name)}), f) {
 				listed = append(listed, result.WrittenSecret{Attribute: attribute, Kind: f.Kind})
@@ -85,6 +86,12 @@ func (s Scan) resource(r *result.Resource) {
 	}
 }
 
+func (s Scan) hide(f credential.Found) {
+	for _, spelling := range f.Spellings() {
+		s.Secrets.Add(spelling)
+	}
+}
+
 // namesAnother reports whether an argument holds the id of another object, which is the commonest unknown.
 func namesAnother(argument string) bool {
 	argument = strings.TrimSuffix(argument, "s")
@@ -100,18 +107,21 @@ func setByHand(r *result.Resource, argument string) bool {
 // shortestPart keeps a short value from outside from being found, by chance, inside a longer text of the code.
 const shortestPart = 6
 
-// inCode reports whether the code holds a credential, whole or in pieces.
+// inCode reports whether the code holds a credential, whole or in pieces, as it is or before it was encoded or decoded.
 func (s Scan) inCode(source *result.Source, f credential.Found) bool {
 	texts := s.texts(source, map[*result.Source]bool{}, nil)
 	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
-	rest := f.Text
-	for _, text := range texts {
-		if len(f.Text) >= shortestPart && strings.Contains(text, f.Text) || f.Encoded != "" && strings.Contains(text, f.Encoded) {
-			return true
+	held := func(value string) bool {
+		rest := value
+		for _, text := range texts {
+			if len(value) >= shortestPart && strings.Contains(text, value) {
+				return true
+			}
+			rest = strings.ReplaceAll(rest, text, "")
 		}
-		rest = strings.ReplaceAll(rest, text, "")
+		return rest == ""
 	}
-	return rest == ""
+	return slices.ContainsFunc(f.Spellings(), held) || held(base64.StdEncoding.EncodeToString([]byte(f.Text))) || f.Encoded != "" && held(f.Encoded)
 }
 
 func (s Scan) texts(source *result.Source, seen map[*result.Source]bool, texts []string) []string {
