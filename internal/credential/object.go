@@ -37,7 +37,7 @@ func InArgument(resourceType string, whole []byte, name string, value []byte, vi
 		s = strengthOf(label)
 	}
 	for _, f := range find(s, label, string(rawjson.Text(value)), 0) {
-		if !slices.ContainsFunc(f.Spellings(), placeholder.MatchString) {
+		if !slices.ContainsFunc(Spellings(f.Text), placeholder.MatchString) {
 			visit(strings.Clone(name), f)
 		}
 	}

@@ -21,13 +21,13 @@ type Found struct {
 	Encoded string
 }
 
-// Spellings lists the credential, and what base64encode or urlencode would have made it from.
-func (f Found) Spellings() []string {
-	all := []string{f.Text}
-	if plain, ok := fromBase64(f.Text); ok && len(plain) >= shortest {
+// Spellings lists a credential, and then what base64encode or urlencode would have made it from.
+func Spellings(text string) []string {
+	all := []string{text}
+	if plain, ok := fromBase64(text); ok && plain != "" {
 		all = append(all, plain)
 	}
-	if plain, err := url.QueryUnescape(f.Text); err == nil && plain != f.Text {
+	if plain, err := url.QueryUnescape(text); err == nil && plain != text {
 		all = append(all, plain)
 	}
 	return all

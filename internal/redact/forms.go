@@ -5,11 +5,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/stackgate/stackgate/engine/result"
+	"github.com/stackgate/stackgate/internal/credential"
 )
 
 // shortestPart keeps the braces and indentation of a secret document visible elsewhere.
@@ -33,6 +35,18 @@ func parts(secret string) []string {
 		found = appendCredentials(found, document)
 	}
 	return found
+}
+
+// decodedParts returns the parts of what a secret was encoded from.
+func decodedParts(secret string) (found []string) {
+	for _, plain := range credential.Spellings(secret)[1:] {
+		// In HTTP's user:password, a token may stand for the user.
+		user, password, isPair := strings.Cut(plain, ":")
+		if found = append(append(found, parts(plain)...), password); isPair && len(user) > len(password) {
+			found = append(found, user)
+		}
+	}
+	return slices.DeleteFunc(found, func(part string) bool { return len(part) < shortestPart })
 }
 
 func isAlphanumeric(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }

@@ -95,7 +95,7 @@ func (r *Redactor) catchUp() {
 	for _, secret := range r.secrets.Since(r.indexed) {
 		r.indexed++
 		r.whole[secret], r.shortest = true, min(r.shortest, len(secret))
-		for _, part := range parts(secret) {
+		for _, part := range append(parts(secret), decodedParts(secret)...) {
 			for _, form := range forms(part) {
 				r.index.add(form)
 				r.shortest = min(r.shortest, len(form))

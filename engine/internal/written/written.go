@@ -41,7 +41,7 @@ func (s Scan) Plan(plan *result.Plan) {
 func (s Scan) resource(r *result.Resource) {
 	if !bytes.Equal(r.Before, r.After) {
 		for name, value := range rawjson.Members(r.Before) {
-			credential.InArgument(r.Type, r.Before, string(name), value, func(_ string, f credential.Found) { s.hide(f) })
+			credential.InArgument(r.Type, r.Before, string(name), value, func(_ string, f credential.Found) { s.Secrets.Add(f.Text) })
 		}
 	}
 	tracer, _ := r.Tracer.(result.SourceTracer)
@@ -51,7 +51,7 @@ func (s Scan) resource(r *result.Resource) {
 	var listed []result.WrittenSecret
 	scan := func(name string, value []byte) {
 		credential.InArgument(r.Type, r.After, name, value, func(attribute string, f credential.Found) {
-			s.hide(f)
+			s.Secrets.Add(f.Text)
 			isListed := slices.ContainsFunc(listed, func(w result.WrittenSecret) bool { return w.Attribute == attribute })
 			if tracer != nil && !isListed && !setByHand(r, name) && s.inCode(tracer.Source(result.Path{strings.Clone(name)}), f) {
 				listed = append(listed, result.WrittenSecret{Attribute: attribute, Kind: f.Kind})
@@ -86,12 +86,6 @@ func (s Scan) resource(r *result.Resource) {
 	}
 }
 
-func (s Scan) hide(f credential.Found) {
-	for _, spelling := range f.Spellings() {
-		s.Secrets.Add(spelling)
-	}
-}
-
 // namesAnother reports whether an argument holds the id of another object, which is the commonest unknown.
 func namesAnother(argument string) bool {
 	argument = strings.TrimSuffix(argument, "s")
@@ -121,7 +115,7 @@ func (s Scan) inCode(source *result.Source, f credential.Found) bool {
 		}
 		return rest == ""
 	}
-	return slices.ContainsFunc(f.Spellings(), held) || held(base64.StdEncoding.EncodeToString([]byte(f.Text))) || f.Encoded != "" && held(f.Encoded)
+	return slices.ContainsFunc(credential.Spellings(f.Text), held) || held(base64.StdEncoding.EncodeToString([]byte(f.Text))) || f.Encoded != "" && held(f.Encoded)
 }
 
 func (s Scan) texts(source *result.Source, seen map[*result.Source]bool, texts []string) []string {
